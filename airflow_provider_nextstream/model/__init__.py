@@ -1,0 +1,1 @@
+"""The records that every other layer exchanges. No I/O."""
