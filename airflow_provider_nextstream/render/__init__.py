@@ -1,0 +1,1 @@
+"""A manifest to PDF bytes: template, style, layout, paint, finishing. No I/O beyond the template folder."""
