@@ -4,18 +4,19 @@ import binascii
 import posixpath
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _QUERY_OR_FRAGMENT = re.compile(r"[?#]")
-# A URL may have been built from a document's data, so only one that looks like an asset's name is repeated in a message.
+# A URL may come from a document's data, so only one that looks like an asset's name is repeated in a message.
 _ASSET_NAME = re.compile(r"[\w ./-]{1,120}\.(css|html?|j2|jinja2?|png|jpe?g|gif|webp|svg|[ot]t[fc]|woff2?|xml)", re.I)
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
 
 
 class Assets:
-    """Resolves URLs against the folder and reads what they name. `files` may be lazy, so it is never iterated."""
+    """Resolves URLs against the folder and reads what they name. `files` may be lazy: only what is named is read."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
@@ -40,6 +41,19 @@ class Assets:
         if resolved.partition("/")[0] == "..":
             raise _refusal(f"{_describe(path)} lies outside the template folder. Move it inside.")
         return resolved
+
+    def locate(self, path: str) -> str:
+        """Like `resolve`, for a plain path from the top of the folder: `%`, `#` and `data:` mean nothing in it."""
+        resolved = self.resolve(quote(path), "")
+        if _is_data_uri(resolved):
+            raise _refusal("A data: URI stands where the path of a file in the template folder is needed.")
+        return resolved
+
+    def exists(self, resolved: str) -> bool:
+        return resolved in self._files
+
+    def font_files(self) -> list[str]:
+        return sorted(path for path in self._files if path.lower().endswith(_FONT_SUFFIXES))
 
     def read(self, resolved: str) -> bytes:
         if _is_data_uri(resolved):

@@ -1,0 +1,75 @@
+"""PAdES B-B signatures through pyHanko."""
+
+import io
+from datetime import UTC, datetime
+from functools import cached_property
+
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
+from cryptography.hazmat.primitives.serialization import load_der_private_key
+from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+from pyhanko.sign.fields import SigSeedSubFilter
+from pyhanko.sign.general import get_pyca_cryptography_hash
+from pyhanko.sign.signers import PdfSignatureMetadata, PdfSigner, SimpleSigner
+
+from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.manifest import Signature
+from airflow_provider_nextstream.model.rendering import SigningKey
+
+# Room in the file for the signature value and its attributes, beside the certificates.
+_SIGNATURE_BYTES = 3072
+
+
+class PadesSigner:
+    def __init__(self, key: SigningKey) -> None:
+        passphrase = key.passphrase.encode() if key.passphrase else None
+        try:
+            loaded = SimpleSigner.load_pkcs12_data(key.pkcs12, [], passphrase)
+        except Exception:
+            raise SetupError(
+                "The signing key cannot be opened. It must be a PKCS#12 bundle with a private key "
+                "and its certificate, and the passphrase must be its own."
+            ) from None
+        self._signer = _ReusedKeySigner(loaded.signing_cert, loaded.signing_key, loaded.cert_registry)
+        certificates = [loaded.signing_cert, *loaded.cert_registry]
+        # Unless told the size, pyHanko signs twice to learn it. The PDF holds the signature in hexadecimal.
+        self._reserved = 2 * (_SIGNATURE_BYTES + sum(len(certificate.dump()) for certificate in certificates))
+        self._refuse_outside_validity()
+
+    def sign(self, data: bytes, details: Signature, password: str | None) -> bytes:
+        self._refuse_outside_validity()
+        writer = IncrementalPdfFileWriter(io.BytesIO(data))
+        if password is not None:
+            writer.encrypt(password)
+        metadata = PdfSignatureMetadata(
+            field_name="NextStreamSignature",
+            md_algorithm="sha256",
+            subfilter=SigSeedSubFilter.PADES,
+            reason=details.reason,
+            location=details.location,
+            contact_info=details.contact,
+        )
+        output = io.BytesIO()
+        PdfSigner(metadata, self._signer).sign_pdf(writer, bytes_reserved=self._reserved, output=output)
+        return output.getvalue()
+
+    def _refuse_outside_validity(self) -> None:
+        certificate = self._signer.signing_cert
+        start, end = certificate.not_valid_before, certificate.not_valid_after
+        if not start <= datetime.now(UTC) <= end:
+            raise SetupError(
+                f"The signing certificate is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}. Give a current one."
+            )
+
+
+class _ReusedKeySigner(SimpleSigner):
+    """pyHanko loads the key again for every signature, and checking an RSA key costs more than all the rest."""
+
+    @cached_property
+    def _key(self) -> object:
+        return load_der_private_key(self.signing_key.dump(), password=None)
+
+    def sign_raw(self, data: bytes, digest_algorithm: str) -> bytes:
+        mechanism = self.get_signature_mechanism_for_digest(digest_algorithm).signature_algo
+        if mechanism == "rsassa_pkcs1v15" and isinstance(self._key, rsa.RSAPrivateKey):
+            return self._key.sign(data, padding.PKCS1v15(), get_pyca_cryptography_hash(digest_algorithm))
+        return super().sign_raw(data, digest_algorithm)

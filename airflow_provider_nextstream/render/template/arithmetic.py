@@ -1,0 +1,66 @@
+"""The operators of a template, on exact decimals. A CSV cell's digits are never added or repeated as text."""
+
+import operator
+from collections.abc import Callable
+from decimal import Context, Decimal
+from typing import Any
+
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
+from airflow_provider_nextstream.model.limits import MAX_REPEATED_LENGTH
+from airflow_provider_nextstream.render.template.faults import ValueFault
+from airflow_provider_nextstream.render.template.numbers import describe, looks_numeric, to_decimal
+from airflow_provider_nextstream.render.template.printing import format_argument
+
+_NUMBERS = (Decimal, int, float)
+_SEQUENCES = (str, list, tuple)
+# A third is cut off where a calculator would cut it, so that it can be printed.
+_QUOTIENTS = Context(prec=28)
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda left, right: _QUOTIENTS.divide(left, right),
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+}
+
+
+def calculate(symbol: str, left: Any, right: Any) -> Any:
+    if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
+        if isinstance(left, int) and isinstance(right, int) and symbol != "**":
+            return OPERATORS[symbol](left, right)
+        return OPERATORS[symbol](_exact(left), _exact(right))
+    if symbol == "%" and isinstance(left, str) and not looks_numeric(left):
+        return left % _format_arguments(right)
+    if symbol == "+" and _can_be_joined(left, right):
+        return left + right
+    if symbol == "*" and isinstance(right, int) and isinstance(left, _SEQUENCES) and not _is_numeric_text(left):
+        if len(left) * right > MAX_REPEATED_LENGTH:
+            raise DocumentError(ErrorCode.LIMIT_EXCEEDED, f"`*` would make more than {MAX_REPEATED_LENGTH:,} items.")
+        return left * right
+    raise ValueFault(
+        f"`{symbol}` needs two numbers, but has {describe(left)} and {describe(right)}. "
+        "Turn text into a number with `|decimal`; join text with `~`."
+    )
+
+
+def _exact(number: Decimal | int | float) -> Decimal:
+    return to_decimal(int(number) if isinstance(number, bool) else number)
+
+
+def _is_numeric_text(value: object) -> bool:
+    return isinstance(value, str) and looks_numeric(value)
+
+
+def _can_be_joined(left: object, right: object) -> bool:
+    if _is_numeric_text(left) and _is_numeric_text(right):
+        return False
+    return any(isinstance(left, kind) and isinstance(right, kind) for kind in _SEQUENCES)
+
+
+def _format_arguments(arguments: object) -> object:
+    if isinstance(arguments, dict):
+        return {name: format_argument(value) for name, value in arguments.items()}
+    return tuple(map(format_argument, arguments)) if isinstance(arguments, tuple) else format_argument(arguments)

@@ -1,0 +1,150 @@
+"""The filters that templates may use: ours, and Jinja's made exact and safe for nulls."""
+
+from collections.abc import Callable, Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from typing import Any
+
+from jinja2 import pass_context
+from jinja2.filters import FILTERS as JINJA_FILTERS
+from jinja2.filters import do_format, make_attrgetter, sync_do_join
+from jinja2.runtime import Context
+
+from airflow_provider_nextstream.render.template import codes
+from airflow_provider_nextstream.render.template.faults import ValueFault
+from airflow_provider_nextstream.render.template.locales import (
+    format_date,
+    money_format,
+    number_format,
+    percent_format,
+    smallest_unit,
+)
+from airflow_provider_nextstream.render.template.numbers import describe, is_blank, to_decimal
+from airflow_provider_nextstream.render.template.printing import format_argument, on_printed_value, printed
+
+# No template can spell this name, so none can read or hide the variable.
+LOCALE_VARIABLE = "document locale"
+
+_TEXT_FILTERS = (
+    *("capitalize", "center", "e", "escape", "forceescape", "indent", "lower", "replace", "safe", "string"),
+    *("striptags", "title", "trim", "truncate", "upper", "urlize", "wordcount", "wordwrap"),
+)
+# One is random, one prints Python's notation and one reaches for Python's attributes.
+_WITHHELD_FILTERS = ("random", "pprint", "attr")
+_ROUNDINGS = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}
+
+
+@pass_context
+def money(context: Context, value: object, currency: str, digits: int | None = None) -> str:
+    if is_blank(value):
+        return ""
+    style = money_format(context.parent[LOCALE_VARIABLE], printed(currency))
+    return style.apply(to_decimal(value, style.decimal_mark), digits)
+
+
+@pass_context
+def number(context: Context, value: object, digits: int | None = None) -> str:
+    if is_blank(value):
+        return ""
+    style = number_format(context.parent[LOCALE_VARIABLE])
+    return style.apply(to_decimal(value, style.decimal_mark), digits)
+
+
+@pass_context
+def percent(context: Context, value: object, digits: int | None = None) -> str:
+    if is_blank(value):
+        return ""
+    style = percent_format(context.parent[LOCALE_VARIABLE])
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        return style.apply(to_decimal(value.rstrip()[:-1], style.decimal_mark), digits)
+    return style.apply(to_decimal(value, style.decimal_mark) * 100, digits)
+
+
+@pass_context
+def date(context: Context, value: object, format: str = "medium", order: str | None = None) -> str:
+    if is_blank(value):
+        return ""
+    if isinstance(value, int | float | Decimal | dict | list):
+        raise ValueFault(f"A date is needed, but the value is {describe(value)}. Write dates like 2026-04-03.")
+    return format_date(context.parent[LOCALE_VARIABLE], printed(value).strip(), format, order)
+
+
+@pass_context
+def decimal(context: Context, value: object, mark: str | None = None) -> Decimal | None:
+    if is_blank(value):
+        return None
+    return to_decimal(value, number_format(context.parent[LOCALE_VARIABLE]).decimal_mark, mark)
+
+
+@pass_context
+def exact_float(context: Context, value: object, default: object = None) -> object:
+    """Unlike Jinja's `float`, this never makes up a zero for text that it cannot read."""
+    return default if is_blank(value) else decimal(context, value)
+
+
+@pass_context
+def exact_int(context: Context, value: object, default: object = None) -> object:
+    exact = decimal(context, value)
+    return default if exact is None else int(exact)
+
+
+@pass_context
+def exact_abs(context: Context, value: object) -> Decimal | None:
+    exact = decimal(context, value)
+    return None if exact is None else abs(exact)
+
+
+@pass_context
+def exact_round(context: Context, value: object, precision: int = 0, method: str = "common") -> Decimal | None:
+    exact = decimal(context, value)
+    return None if exact is None else exact.quantize(smallest_unit(precision), _ROUNDINGS[method])
+
+
+@pass_context
+def exact_sum(context: Context, values: Iterable[Any], attribute: str | None = None, start: Any = 0) -> Any:
+    """Nulls count for nothing, as in SQL."""
+    for value in _picked(context, values, attribute):
+        if not is_blank(value):
+            start = start + (value if isinstance(value, int | list) else decimal(context, value))
+    return start
+
+
+@pass_context
+def join(context: Context, values: Iterable[Any], d: str = "", attribute: str | None = None) -> str:
+    """Nulls are left out with their separator, so that a missing address line leaves no gap."""
+    texts = [printed(value) for value in _picked(context, values, attribute) if value is not None]
+    return sync_do_join(context.eval_ctx, texts, d)
+
+
+def format_text(pattern: str, *args: object, **kwargs: object) -> str:
+    named = {name: format_argument(value) for name, value in kwargs.items()}
+    return do_format(printed(pattern), *map(format_argument, args), **named)
+
+
+@pass_context
+def epc(context: Context, amount: object, **payee: object) -> str:
+    return codes.epc_payload(decimal(context, amount), **{name: printed(value) for name, value in payee.items()})
+
+
+def _picked(context: Context, values: Iterable[Any], attribute: str | None) -> Iterable[Any]:
+    return values if attribute is None else map(make_attrgetter(context.environment, attribute), values)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    **{name: function for name, function in JINJA_FILTERS.items() if name not in _WITHHELD_FILTERS},
+    **{name: on_printed_value(JINJA_FILTERS[name]) for name in _TEXT_FILTERS},
+    "abs": exact_abs,
+    "barcode": on_printed_value(codes.barcode),
+    "date": date,
+    "decimal": decimal,
+    "epc": epc,
+    "float": exact_float,
+    "format": format_text,
+    "int": exact_int,
+    "join": join,
+    "money": money,
+    "number": number,
+    "percent": percent,
+    "qr": on_printed_value(codes.qr),
+    "round": exact_round,
+    "sum": exact_sum,
+}

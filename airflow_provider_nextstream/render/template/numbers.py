@@ -1,0 +1,93 @@
+"""Exact decimals from JSON numbers and from the strings of a CSV row. What could mean two things is refused."""
+
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from jinja2 import Undefined
+
+from airflow_provider_nextstream.model.limits import MAX_NUMBER_DIGITS
+from airflow_provider_nextstream.render.template.faults import ValueFault
+
+# Wide enough that sums and products of amounts are never rounded, and rounding as commerce does.
+EXACT = Context(prec=3 * MAX_NUMBER_DIGITS, rounding=ROUND_HALF_UP)
+
+_SPACES = " \u00a0\u202f'’"
+_THOUSAND_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_ONLY_DIGITS_AND_SIGN = str.maketrans("", "", _SPACES + ".,")
+
+
+def _notation(mark: str, other: str) -> re.Pattern[str]:
+    """Numbers with this decimal mark, and perhaps one kind of separator between groups, Western or Indian."""
+    grouped = (
+        rf"[1-9][0-9]{{0,2}}(?P<gap>[{other}{_SPACES}])(?:(?:[0-9]{{3}}(?P=gap))*|(?:[0-9]{{2}}(?P=gap))+)[0-9]{{3}}"
+    )
+    whole = rf"(?P<whole>[+-]?(?:[0-9]+|{grouped}|(?=[{mark}][0-9])))"
+    return re.compile(rf"{whole}(?:[{mark}](?P<fraction>[0-9]+))?(?P<exponent>[eE]-[0-9]{{1,2}})?")
+
+
+_NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
+
+
+def is_blank(value: object) -> bool:
+    """Whether this is a null, or the empty cell that stands for one in a CSV file."""
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def looks_numeric(text: str) -> bool:
+    return any(notation.fullmatch(text.strip()) for notation in _NOTATIONS.values())
+
+
+def to_decimal(value: object, locale_mark: str = ".", stated_mark: str | None = None) -> Decimal:
+    """`locale_mark` is the decimal mark of the document's locale; `stated_mark` is one that the template names."""
+    if isinstance(value, Decimal):
+        number = value
+    elif isinstance(value, str):
+        number = _parse(value.strip().replace("−", "-"), locale_mark, stated_mark)
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        number = Decimal(repr(value))
+    else:
+        raise ValueFault(f"A number is needed, but the value is {describe(value)}.")
+    if not number.is_finite():
+        raise ValueFault("A number is needed, but the value is NaN or infinite.")
+    if abs(number.adjusted()) > MAX_NUMBER_DIGITS:
+        raise ValueFault(f"A number has more than {MAX_NUMBER_DIGITS} digits.")
+    return number
+
+
+def describe(value: object) -> str:
+    """The kind of a value, in JSON's words."""
+    match value:
+        case Undefined():
+            value._fail_with_undefined_error()
+        case None:
+            return "null"
+        case bool():
+            return "true or false"
+        case str():
+            return "text"
+        case int() | float() | Decimal():
+            return "a number"
+        case dict():
+            return "an object"
+    return "a function or macro" if callable(value) else "a list"
+
+
+def _parse(text: str, locale_mark: str, stated_mark: str | None) -> Decimal:
+    if stated_mark is not None and stated_mark not in _NOTATIONS:
+        raise ValueFault('The decimal mark given to `decimal` must be "." or ",".')
+    # "1.234" is safe only where the plain notation of programs and the reader's own agree.
+    doubtful = stated_mark is None and _THOUSAND_OR_FRACTION.fullmatch(text)
+    if doubtful and not doubtful[1] == locale_mark == ".":
+        raise ValueFault(
+            f"A number written like 1{doubtful[1]}234 could be about one or about a thousand. "
+            'Name its decimal mark first, with `|decimal(".")` or `|decimal(",")`.'
+        )
+    for mark in stated_mark or ".,":
+        if found := _NOTATIONS[mark].fullmatch(text):
+            whole = found["whole"].translate(_ONLY_DIGITS_AND_SIGN)
+            return Decimal(f"{whole}.{found['fraction'] or ''}{found['exponent'] or ''}")
+    if "E+" in text.upper():
+        raise ValueFault(
+            "A number is written like 1.2E+11, as a spreadsheet does when it drops digits. Export it in full."
+        )
+    raise ValueFault("A number is needed, but the text is not one. Write it like -1234.50, with no currency or unit.")
