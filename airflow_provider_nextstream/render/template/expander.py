@@ -19,6 +19,8 @@ DEFAULT_LOCALE = "en-US"
 INLINE_NAME = "<html>"
 _JINJA_MARK = re.compile(r"\{[{%#]")
 
+_LINKED_SHEET = re.compile(r"""<link\b[^<>]*\bhref=["']?(?!//)([\w ./-]+\.css)""", re.IGNORECASE)
+
 
 class TemplateExpander:
     """Compiles each template once, and keeps nothing else from one document to the next."""
@@ -42,7 +44,7 @@ class TemplateExpander:
             raise explain(error, lambda name: inline if name == INLINE_NAME else self._assets.text(name)) from None
 
     def check(self, path: str) -> tuple[list[TemplateProblem], list[str]]:
-        """What keeps one file from compiling, and the templates that it names."""
+        """What keeps one file from compiling, and the templates and style sheets that it names."""
         source = self._assets.text(path)
         try:
             self._sandbox.build(source, path)
@@ -63,7 +65,12 @@ class TemplateExpander:
             elif not getattr(link, "ignore_missing", False):
                 message = f"The file '{target.value}' is not in the template folder."
                 problems.append(TemplateProblem(path, link.lineno, message, refuses=True))
-        return problems, named
+        return problems, named + self._linked_sheets(source, path)
+
+    def _linked_sheets(self, source: str, path: str) -> list[str]:
+        """A sheet that is missing is left for the document that needs it to report: its link may be conditional."""
+        sheets = (self._assets.resolve(url, path) for url in _LINKED_SHEET.findall(source))
+        return [sheet for sheet in sheets if self._assets.exists(sheet)]
 
     def _run(self, template: Template, manifest: Manifest) -> str:
         locale = manifest.locale or DEFAULT_LOCALE

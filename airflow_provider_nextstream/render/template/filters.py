@@ -34,11 +34,21 @@ _ROUNDINGS = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLO
 
 
 @pass_context
-def money(context: Context, value: object, currency: str, digits: int | None = None) -> str:
+def money(context: Context, value: object, currency: str, digits: int | None = None, exact: bool = False) -> str:
+    """`exact` is for unit prices, such as 0.0425: it shows more digits where rounding would change the value."""
     if is_blank(value):
         return ""
     style = money_format(context.parent[LOCALE_VARIABLE], printed(currency))
-    return style.apply(to_decimal(value, style.decimal_mark), digits)
+    amount = to_decimal(value, style.decimal_mark)
+    if exact:
+        needed = -int(amount.normalize().as_tuple().exponent)
+        digits = max(needed, digits or style.digits or 0)
+    return style.apply(amount, digits)
+
+
+@pass_context
+def currency_digits(context: Context, currency: str) -> int | None:
+    return money_format(context.parent[LOCALE_VARIABLE], printed(currency)).digits
 
 
 @pass_context
@@ -134,6 +144,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{name: on_printed_value(JINJA_FILTERS[name]) for name in _TEXT_FILTERS},
     "abs": exact_abs,
     "barcode": on_printed_value(codes.barcode),
+    "currency_digits": currency_digits,
     "date": date,
     "decimal": decimal,
     "epc": epc,
