@@ -1,0 +1,169 @@
+"""One face of one font file, parsed once per worker."""
+
+import io
+import re
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import uharfbuzz as hb
+
+from airflow_provider_nextstream.render.text.characters import NOT_PLAIN
+from airflow_provider_nextstream.render.text.memo import Memo
+
+# Glyph measures are whole thousandths of an em, as in a PDF font, so that layout and viewer add up the same numbers.
+EM = 1000
+
+_OUTLINE_TABLES = {"glyf", "CFF ", "CFF2"}
+# All that a PDF viewer reads of a font, and what HarfBuzz needs to fix a variable font at one weight.
+_EMBEDDED_TABLES = _OUTLINE_TABLES | {"head", "hhea", "hmtx", "loca", "maxp", "fvar", "avar", "gvar", "HVAR"}
+_SUBSET_FLAGS = (
+    hb.SubsetFlags.NO_HINTING
+    | hb.SubsetFlags.NO_LAYOUT_CLOSURE
+    | hb.SubsetFlags.DESUBROUTINIZE
+    | hb.SubsetFlags.DOWNGRADE_CFF2
+    | hb.SubsetFlags.CFF_IDENTITY_CHARSET
+)
+_CONTROLS = frozenset(map(chr, [*range(0x20), *range(0x7F, 0xA0)]))
+
+
+class UnreadableFontError(Exception):
+    """The bytes are not a font with outlines. The caller knows the file's name, and reports it."""
+
+
+class Subset(NamedTuple):
+    program: bytes  # a TrueType file, or a bare CFF table
+    new_ids: dict[int, int]
+
+
+class Typeface:
+    """Glyphs, measures and names. A variable font is fixed at `weight`."""
+
+    def __init__(self, face: Any, weight: int | None = None) -> None:
+        self._face = face
+        self._fixed_weight = weight
+        self.shaper = hb.Font(face)
+        if weight is not None:
+            self.shaper.set_variations({"wght": weight})
+        self.scale: float = EM / face.upem
+        self.is_cff = "glyf" not in face.table_tags
+        self.weight = round(self.shaper.get_style_value(hb.StyleTag.WEIGHT))
+        self.italic = bool(self.shaper.get_style_value(hb.StyleTag.ITALIC))
+        self.stretch: float = self.shaper.get_style_value(hb.StyleTag.WIDTH)
+        self.glyph_widths: Memo[int, int] = Memo(self._glyph_width, 0x10000)
+        self.character_widths: Memo[str, int] = Memo(self._character_width, 0x10000)
+
+    @cached_property
+    def characters(self) -> frozenset[str]:
+        """All that it can print. Colour glyphs have no outline of their own, and would come out blank."""
+        code_points = self._face.unicodes
+        if self._face.has_color_layers or self._face.has_color_paint or self._face.has_color_png:
+            code_points = [each for each in code_points if not self._is_coloured(self.shaper.get_nominal_glyph(each))]
+        return frozenset(map(chr, code_points)) - _CONTROLS
+
+    @cached_property
+    def plain_characters(self) -> frozenset[str]:
+        """Those that are one glyph each, whatever stands beside them."""
+        return self.characters.difference(NOT_PLAIN.findall("".join(self.characters)))
+
+    @cached_property
+    def family_names(self) -> frozenset[str]:
+        kinds = (hb.OTNameIdPredefined.FONT_FAMILY, hb.OTNameIdPredefined.TYPOGRAPHIC_FAMILY)
+        entries = [entry for entry in self._face.list_names() if entry.name_id in kinds]
+        return frozenset((self._face.get_name(entry.name_id, entry.language) or "").casefold() for entry in entries)
+
+    @cached_property
+    def postscript_name(self) -> str:
+        name = self._face.get_name(hb.OTNameIdPredefined.POSTSCRIPT_NAME) or ""
+        return re.sub(r"[^A-Za-z0-9-]", "", name)[:63] or "Font"
+
+    @cached_property
+    def weight_range(self) -> tuple[int, int]:
+        for axis in self._face.axis_infos:
+            if axis.tag == "wght":
+                return round(axis.min_value), round(axis.max_value)
+        return self.weight, self.weight
+
+    @cached_property
+    def bounding_box(self) -> tuple[int, ...]:
+        corners = self._face.reference_table("head").data[36:44]
+        return tuple(round(int.from_bytes(corners[at : at + 2], signed=True) * self.scale) for at in (0, 2, 4, 6))
+
+    def metric(self, name: str) -> float:
+        """An OpenType metric such as X_HEIGHT, in em."""
+        return float(self.shaper.get_metric_position_with_fallback(hb.OTMetricsTag[name]) * self.scale / EM)
+
+    def glyph_id(self, character: str) -> int:
+        return self.shaper.get_nominal_glyph(ord(character)) or 0
+
+    def at_weight(self, weight: int) -> "Typeface":
+        lightest, boldest = self.weight_range
+        return self if lightest == boldest else _instance(self._face, min(max(weight, lightest), boldest))
+
+    def subset(self, glyph_ids: set[int]) -> Subset:
+        request = hb.SubsetInput()
+        request.flags = _SUBSET_FLAGS
+        request.glyph_set.update(glyph_ids)
+        request.drop_table_tag_set.update(self._unembedded_tables)
+        if self._face.has_var_data:
+            request.pin_all_axes_to_default(self._face)
+        if self._fixed_weight is not None:
+            request.pin_axis_location(self._face, "wght", self._fixed_weight)
+        try:
+            plan = hb.SubsetPlan(self._face, request)
+            face = plan.execute()
+        except (RuntimeError, MemoryError):
+            raise UnreadableFontError from None
+        program = face.reference_table("CFF ") if self.is_cff else face.blob
+        return Subset(program.data, dict(plan.old_to_new_glyph_mapping.items()))
+
+    @cached_property
+    def _unembedded_tables(self) -> set[int]:
+        return {int.from_bytes(tag.encode("latin-1")) for tag in set(self._face.table_tags) - _EMBEDDED_TABLES}
+
+    def _glyph_width(self, glyph_id: int) -> int:
+        return round(float(self.shaper.get_glyph_h_advance(glyph_id)) * self.scale)
+
+    def _character_width(self, character: str) -> int:
+        return self.glyph_widths[self.glyph_id(character)]
+
+    def _is_coloured(self, glyph_id: int) -> bool:
+        face = self._face
+        return bool(
+            face.get_glyph_color_layers(glyph_id)
+            or face.glyph_has_color_paint(glyph_id)
+            or self.shaper.get_glyph_color_png(glyph_id)
+        )
+
+
+@lru_cache(maxsize=128)
+def read_typefaces(data: bytes) -> tuple[Typeface, ...]:
+    """The faces in a TrueType, OpenType, collection, WOFF or WOFF2 file."""
+    if data.startswith((b"wOFF", b"wOF2")):
+        data = _unpack_web_font(data)
+    blob = hb.Blob(data)
+    faces = [hb.Face(blob, index) for index in range(hb.Face(blob).count)]
+    if not faces or not all(_is_whole(face) for face in faces):
+        raise UnreadableFontError
+    return tuple(map(Typeface, faces))
+
+
+@lru_cache(maxsize=64)
+def _instance(face: Any, weight: int) -> Typeface:
+    return Typeface(face, weight)
+
+
+def _is_whole(face: Any) -> bool:
+    return bool(face.glyph_count and _OUTLINE_TABLES.intersection(face.table_tags))
+
+
+def _unpack_web_font(data: bytes) -> bytes:
+    from fontTools.ttLib import TTFont
+
+    unpacked = io.BytesIO()
+    try:
+        font = TTFont(io.BytesIO(data), recalcTimestamp=False, recalcBBoxes=False)
+        font.flavor = None
+        font.save(unpacked, reorderTables=None)
+    except Exception:  # fontTools, zlib and brotli have no error type in common
+        raise UnreadableFontError from None
+    return unpacked.getvalue()
