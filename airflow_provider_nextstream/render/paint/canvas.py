@@ -195,7 +195,7 @@ class Canvas:
         page = self._page
         scale = NUMBERS[size]
         word_nudge = round(word_spacing / size * EM)
-        manner = None
+        manner = face = None
         for run in runs:
             choice = run.choice
             spacing = 0 if run.shaped else letter_spacing
@@ -208,7 +208,9 @@ class Canvas:
                     f"{2 if choice.embolden else 0} Tr {number(spacing / size, 4)} Tc "
                     f"{scale} 0 {slant} -{scale} {NUMBERS[x]} {NUMBERS[baseline]} Tm"
                 )
-            face = self._lettering[choice.typeface]
+            # A phrase in a fallback face stays one string, spaces and all, so that it copies out whole.
+            if face is None or run.text.strip(" ") or " " not in face.typeface.characters:
+                face = self._lettering[choice.typeface]
             page.show(face, face.spell(run, word_nudge))
             x += (run.width + word_nudge * run.text.count(" ")) * size / EM + spacing * len(run.text)
         if manner and any(manner):

@@ -44,7 +44,7 @@ def begin_actual_text(text: str) -> str:
 @lru_cache(maxsize=512)
 def embed(typeface: Typeface, characters: frozenset[str], shaped: frozenset[Glyph]) -> EmbeddedFont:
     plain = [Glyph(False, typeface.glyph_id(character), character) for character in characters]
-    glyphs = sorted(shaped.union(plain))
+    glyphs = sorted(plain) + sorted(shaped)  # in order of their claim to a glyph's meaning
     try:
         program, new_ids = typeface.subset({glyph.id for glyph in glyphs})
     except UnreadableFontError:
@@ -75,7 +75,8 @@ def _font_objects(typeface: Typeface, program: bytes, widths: list[int]) -> Bund
         kind, file_key, file_entries = "/CIDFontType2/CIDToGIDMap/Identity", "/FontFile2", f"/Length1 {len(program)}"
     return (
         Prepared(
-            f"/Type/Font/Subtype/Type0/BaseFont{name}/Encoding/Identity-H/DescendantFonts[{{1}} 0 R]/ToUnicode {{4}} 0 R"
+            f"/Type/Font/Subtype/Type0/BaseFont{name}/Encoding/Identity-H"
+            "/DescendantFonts[{1} 0 R]/ToUnicode {4} 0 R"
         ),
         Prepared(
             f"/Type/Font/Subtype{kind}/BaseFont{name}/FontDescriptor {{2}} 0 R"

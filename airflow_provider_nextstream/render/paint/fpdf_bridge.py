@@ -109,7 +109,8 @@ class _Placed(PDFObject):
             stream = None if stream is None else handler.encrypt_stream(stream, self.id)
         if stream is None:
             return f"{self._id} 0 obj\n<<{entries}>>\nendobj"
-        return f"{self._id} 0 obj\n<<{entries}/Length {len(stream)}>>\nstream\n{stream.decode('latin-1')}\nendstream\nendobj"
+        content = stream.decode("latin-1")
+        return f"{self._id} 0 obj\n<<{entries}/Length {len(stream)}>>\nstream\n{content}\nendstream\nendobj"
 
 
 class _Producer(OutputProducer):
@@ -206,6 +207,7 @@ def draw_svg(markup: bytes, width: float, height: float, measure: MeasureText, s
 
     page = scratch.pages[1]
     producer = OutputProducer(scratch)
+    producer._ocg_objs_per_name = {}
     producer._insert_resources([page])
     objects = [each for each in producer.pdf_objs if isinstance(each, PDFObject) and each is not page.resources]
     places = {str(each.id): f"{{{place}}} 0 R" for place, each in enumerate(objects, 1)}

@@ -1,8 +1,8 @@
 """A document's text, kept as Python strings until its fonts are known.
 
-A glyph's code is its place in the subset, which is known only when the last page is drawn. Until then plain text is kept
-as it is, and everything else (a shaped glyph, a nudge) as a letter from Unicode's unassigned planes. In the end one
-`str.translate` turns either kind into PDF.
+A glyph's code is its place in the subset, which is known only when the last page is drawn. Until then plain text is
+kept as it is, and everything else (a shaped glyph, a nudge) as a letter from Unicode's unassigned planes. In the end
+one `str.translate` turns either kind into PDF.
 """
 
 import string
@@ -40,6 +40,8 @@ class FaceUse:
         if run.shaped:
             return "".join(map(self._letters.__getitem__, _tokens(self.typeface, run.text, run.rtl, font_size)))
         self.texts.append(run.text)
+        if run.choice.typeface is not self.typeface:  # spaces, kept in the face of the word before them
+            word_spacing += run.width // len(run.text) - self.typeface.character_widths[" "]
         return run.text.replace(" ", " " + self._letters[_nudge(word_spacing)]) if word_spacing else run.text
 
     def embed(self) -> Bundle:
@@ -76,10 +78,14 @@ def _tokens(typeface: Typeface, text: str, rtl: bool, font_size: float) -> tuple
     tokens: list[Token] = []
     owed = 0  # how far the pen must still move before the next glyph
     for cluster in shape(typeface, text, rtl).clusters:
-        is_group = len(cluster.glyphs) > 1
+        shares = _share_text(typeface, cluster)
+        if rtl:
+            # Readers reverse right-to-left text character by character, those within a ligature too.
+            shares = [share[::-1] for share in shares]
+        is_group = "" in shares if rtl else len(shares) > 1
         if is_group:
             tokens.append(begin_actual_text(cluster.text))
-        for placed, meaning in zip(cluster.glyphs, _share_text(typeface, cluster), strict=True):
+        for placed, meaning in zip(cluster.glyphs, shares, strict=True):
             if owed + placed.shift:
                 tokens.append(_nudge(owed + placed.shift))
             glyph = Glyph(is_group, placed.id, meaning)

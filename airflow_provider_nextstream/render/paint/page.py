@@ -12,6 +12,7 @@ Radii = tuple[float, float, float, float]  # clockwise from the top left
 
 # How far from a corner a Bézier control point lies, as a part of the radius, for a quarter circle.
 _CORNER = 1 - 0.5523
+_SHOW = "[(%s)]TJ\n"
 
 
 class Link(NamedTuple):
@@ -54,8 +55,12 @@ class Page:
         self.operators.append(operators)
 
     def show(self, face: FaceUse, spelled: str) -> None:
+        """Where the text before it ended, and within the same string if that can be."""
         self.set_face(face)
-        self.operators.append("[(%s)]TJ\n")
+        if self.operators[-1] is _SHOW:
+            self.texts[-1] += spelled
+            return
+        self.operators.append(_SHOW)
         self.texts.append(spelled)
         self.codes.append(face.codes)
 

@@ -129,7 +129,8 @@ def _png_data(png: bytes) -> bytes:
 
 def _entries(picture: Pillow.Image) -> str:
     space = "/DeviceGray" if picture.mode == "L" else "/DeviceRGB"
-    return f"/Type/XObject/Subtype/Image/Width {picture.width}/Height {picture.height}/ColorSpace{space}/BitsPerComponent 8"
+    size = f"/Width {picture.width}/Height {picture.height}"
+    return f"/Type/XObject/Subtype/Image{size}/ColorSpace{space}/BitsPerComponent 8"
 
 
 def _saved(picture: Pillow.Image, image_format: str, **settings: int | None) -> bytes:

@@ -72,7 +72,8 @@ def _reverse_from(depth: int, runs: list[tuple[int, str, int]]) -> list[tuple[in
     """Rule L2: reverse each sequence of runs at this level or deeper."""
     result: list[tuple[int, str, int]] = []
     for is_deep, sequence in groupby(runs, key=lambda run: run[2] >= depth):
-        result += reversed(list(sequence)) if is_deep else sequence
+        members = list(sequence)
+        result += members[::-1] if is_deep else members
     return result
 
 

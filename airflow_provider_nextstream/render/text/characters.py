@@ -23,7 +23,7 @@ SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 NEEDS_SHAPING = re.compile(f"[{_SHAPED}{_MODIFIERS}]")
 NOT_PLAIN = re.compile(f"[{_SHAPED}{_MODIFIERS}{_HINTS}{_SEPARATORS}]")
 
-# NFC would change the compatibility ideographs that Japanese names rely on, and would fuse U+0338 with the ">" of a tag.
+# NFC would change the compatibility ideographs of Japanese names, and would fuse U+0338 with the ">" of a tag.
 _NORMALISABLE = re.compile(r"[^\u0338\uf900-\ufaff\U0002f800-\U0002fa1f]+")
 
 
