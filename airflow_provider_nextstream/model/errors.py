@@ -10,6 +10,7 @@ class ErrorCode(StrEnum):
     OUTPUT_KEY_UNSAFE = "SPEC-OUTPUT-KEY-UNSAFE"
     DATA_UNAVAILABLE = "SPEC-DATA-UNAVAILABLE"
     SOURCE_UNREADABLE = "SPEC-SOURCE-UNREADABLE"
+    SOURCE_MISSING = "SPEC-SOURCE-MISSING"
     LIMIT_EXCEEDED = "SPEC-LIMIT-EXCEEDED"
     RENDER_EXCEPTION = "SPEC-RENDER-EXCEPTION"
     ENGINE_TIMEOUT = "SPEC-ENGINE-TIMEOUT"
@@ -23,6 +24,7 @@ REMEDIES: dict[str, str] = {
     ErrorCode.OUTPUT_KEY_UNSAFE: "Give the document a plain relative key inside the target, then run again.",
     ErrorCode.DATA_UNAVAILABLE: "Put the named file under the source's folder, or correct its digest, then run again.",
     ErrorCode.SOURCE_UNREADABLE: "Export the file again under the same name, then run again.",
+    ErrorCode.SOURCE_MISSING: "Put the file back and run again, or dismiss this dead letter.",
     ErrorCode.LIMIT_EXCEEDED: "Make the document smaller or split it, then run again.",
     ErrorCode.RENDER_EXCEPTION: "Correct the template or the data, or add a font, then run again.",
     ErrorCode.ENGINE_TIMEOUT: "Simplify the document or raise document_timeout, then run again.",
@@ -61,6 +63,10 @@ class DocumentError(StreamError):
 
 class StoreError(StreamError):
     """A store failed in a way that may pass. A write that raised this may have landed."""
+
+
+class ObjectChangedError(StoreError):
+    """An object was replaced while it was being read. The next attempt pins the new version."""
 
 
 class RenderEngineError(StreamError):

@@ -1,0 +1,85 @@
+"""What is checked before any work, so that a mistake in the set-up costs no document."""
+
+import logging
+import uuid
+from contextlib import suppress
+
+from airflow_provider_nextstream.model.errors import SetupError, StreamError
+from airflow_provider_nextstream.model.location import Location
+from airflow_provider_nextstream.model.rendering import TemplateProblem
+from airflow_provider_nextstream.model.settings import RunSettings
+from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.stores.protocol import ObjectStore
+from airflow_provider_nextstream.stores.writing import put
+
+log = logging.getLogger(__name__)
+
+PROBE_KEY = ".nextstream-probe"
+_PROBE = b"NextStream checks with this object that the store honours conditional writes.\n"
+_PROBLEMS_SHOWN = 20
+
+
+def check_locations(settings: RunSettings) -> None:
+    """Refuse layouts in which a run would read its own output, or publish over its own input or state."""
+    given = {
+        "source": settings.source_uri,
+        "templates": settings.template_uri,
+        "target": settings.target_uri,
+        "state": settings.state_uri,
+    }
+    places = {name: Location.parse(uri) for name, uri in given.items() if uri is not None}
+    # The state may lie inside the target, since output keys are kept out of it.
+    for written in ("target", "state"):
+        for other, place in places.items():
+            if other == written or {written, other} == {"target", "state"}:
+                continue
+            if place.contains(places[written]) or places[written].contains(place):
+                raise _overlap(written, other, places)
+    if places["state"].contains(places["target"]):
+        raise _overlap("target", "state", places)
+
+
+def check_same_places(state: ObjectStore, settings: RunSettings) -> None:
+    """A run that has outcomes cannot move: what it did before would be missing from the new place."""
+    checkpoints = Checkpoints(state)
+    checkpoint = checkpoints.load(settings.run)
+    earlier = checkpoints.settings(checkpoint) if checkpoint and checkpoint.committed_offset else None
+    for name in ("source_uri", "target_uri") if earlier else ():
+        before, now = (Location.parse(getattr(it, name)).as_folder() for it in (earlier, settings))
+        if before != now:
+            raise SetupError(
+                f"Run {settings.run.label!r} began with {name} {getattr(earlier, name)}. "
+                f"Keep that, or use a new run id for {getattr(settings, name)}."
+            )
+
+
+def probe_store(store: ObjectStore) -> None:
+    """Some S3 look-alikes overwrite whatever the request's condition says. Exactly-once cannot be had there."""
+    any(store.list(PROBE_KEY))  # tells a missing bucket, and the lack of ListBucket, without which absence is a 403
+    key = f"{PROBE_KEY}-{uuid.uuid4().hex}"
+    put(store, key, _PROBE, content_type="text/plain")
+    try:
+        ignored = store.create(key, _PROBE + b"create") or store.replace(key, _PROBE + b"replace", "0" * 32)
+        held = store.read(key)
+    finally:
+        with suppress(StreamError):  # the right to delete is optional
+            store.delete(key)
+    if ignored or held is None or held.data != _PROBE:
+        raise SetupError(
+            f"The endpoint behind {store.location} ignores If-None-Match or If-Match, so it could publish twice. "
+            "Use Amazon S3, or another store that honours conditional writes."
+        )
+
+
+def check_template_problems(problems: list[TemplateProblem]) -> None:
+    for problem in problems:
+        if not problem.refuses:
+            log.warning("%s", problem)
+    if refusals := [str(problem) for problem in problems if problem.refuses]:
+        raise SetupError("Correct the templates, then run again:\n" + "\n".join(refusals[:_PROBLEMS_SHOWN]))
+
+
+def _overlap(first: str, second: str, places: dict[str, Location]) -> SetupError:
+    return SetupError(
+        f"The {first} ({places[first]}) and the {second} ({places[second]}) overlap. Give each a folder of its own."
+    )

@@ -1,0 +1,1 @@
+"""From files, or from any iterable, to the entries of a run."""

@@ -1,0 +1,71 @@
+"""Reading checkpoints, and the settings and pinned files that they point to."""
+
+import msgspec
+
+from airflow_provider_nextstream.model.checkpoint import SCHEMA_VERSION, RunCheckpoint
+from airflow_provider_nextstream.model.codec import corrupt, from_gzipped_json, from_json
+from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.run_ref import RunRef, storage_name
+from airflow_provider_nextstream.model.settings import RunSettings
+from airflow_provider_nextstream.model.source import SourcePlan
+from airflow_provider_nextstream.state import layout
+from airflow_provider_nextstream.stores.protocol import ObjectStore
+from airflow_provider_nextstream.stores.reading import read_ahead
+
+
+class _Versioned(msgspec.Struct):
+    schema_version: str
+
+
+def parse_checkpoint(data: bytes, where: str) -> RunCheckpoint:
+    version = from_json(data, _Versioned, where).schema_version
+    if version.partition(".")[0] != SCHEMA_VERSION.partition(".")[0]:
+        raise SetupError(f"{where} has format {version}, and this NextStream reads {SCHEMA_VERSION}. Upgrade it.")
+    checkpoint = from_json(data, RunCheckpoint, where)
+    totals = checkpoint.totals
+    if totals.committed + totals.skipped + totals.dead_lettered != checkpoint.committed_offset:
+        raise corrupt(where, "its totals do not add up to its offset")
+    return checkpoint
+
+
+def read_required(store: ObjectStore, key: str) -> bytes:
+    """An object that a checkpoint says exists."""
+    held = store.read(key)
+    if held is None:
+        raise corrupt(f"{store.location}{key}", "it is missing")
+    return held.data
+
+
+class Checkpoints:
+    def __init__(self, store: ObjectStore) -> None:
+        self._store = store
+
+    def load(self, run: RunRef | str) -> RunCheckpoint | None:
+        return self.at(layout.checkpoint_key(RunRef(run) if isinstance(run, str) else run))
+
+    def at(self, key: str) -> RunCheckpoint | None:
+        held = self._store.read(key)
+        return parse_checkpoint(held.data, f"{self._store.location}{key}") if held else None
+
+    def versions(self, run_id: str | None = None) -> dict[str, str]:
+        """Each checkpoint's key and version, from a listing alone: of one run and its shards, or of all runs."""
+        prefix = layout.CHECKPOINTS + ("" if run_id is None else storage_name(run_id) + ".")
+        return {info.key: info.version for info in self._store.list(prefix) if info.key.endswith(".json")}
+
+    def all(self, run_id: str | None = None) -> list[RunCheckpoint]:
+        """The checkpoints of one run and its shards, or of all runs."""
+        found = [checkpoint for checkpoint in read_ahead(self.at, self.versions(run_id)) if checkpoint]
+        return sorted(found, key=lambda it: (it.run_id, (it.shard.count, it.shard.index) if it.shard else (0, 0)))
+
+    def settings(self, checkpoint: RunCheckpoint) -> RunSettings | None:
+        """None for a run that was made through the processor alone."""
+        if not checkpoint.settings_epoch:
+            return None
+        key = layout.settings_key(checkpoint.run, checkpoint.settings_epoch)
+        return from_json(read_required(self._store, key), RunSettings, f"{self._store.location}{key}")
+
+    def plan(self, checkpoint: RunCheckpoint) -> SourcePlan:
+        if not checkpoint.plan_epoch:
+            return SourcePlan()
+        key = layout.plan_key(checkpoint.run, checkpoint.plan_epoch)
+        return from_gzipped_json(read_required(self._store, key), SourcePlan, f"{self._store.location}{key}")

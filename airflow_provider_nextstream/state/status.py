@@ -1,0 +1,87 @@
+"""A run seen whole, over its shards."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from airflow_provider_nextstream.model.checkpoint import RunCheckpoint, RunState, RunTotals
+from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.state.ledger import Ledger
+from airflow_provider_nextstream.stores.protocol import ObjectStore
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    run_id: str
+    checkpoints: list[RunCheckpoint]  # with those left by an earlier number of shards, whose events still count
+
+    @property
+    def shard_count(self) -> int | None:
+        """As the latest attempt at the run had it."""
+        latest = max(self.checkpoints, key=_last_started)
+        return latest.shard.count if latest.shard else None
+
+    @property
+    def current(self) -> list[RunCheckpoint]:
+        """The run's one checkpoint, or one for each shard that has started."""
+        count = self.shard_count
+        return [it for it in self.checkpoints if (it.shard.count if it.shard else None) == count]
+
+    @property
+    def missing_shards(self) -> list[int]:
+        started = {it.shard.index for it in self.current if it.shard}
+        return [index for index in range(self.shard_count or 0) if index not in started]
+
+    @property
+    def stale_shards(self) -> list[int]:
+        """Those that listed other source files than the shard that looked last."""
+        newest = max(self.current, key=_last_started).source_digest
+        return [it.shard.index for it in self.current if it.shard and it.source_digest != newest]
+
+    @property
+    def complete(self) -> bool:
+        finished = all(it.state is RunState.FINISHED for it in self.current)
+        return finished and not self.missing_shards and not self.stale_shards
+
+    @property
+    def totals(self) -> RunTotals:
+        each = [it.totals for it in self.current]
+        return RunTotals(**{name: sum(getattr(it, name) for it in each) for name in RunTotals.__struct_fields__})
+
+    @property
+    def fraction(self) -> float:
+        return sum(it.position.fraction for it in self.current) / (self.shard_count or 1)
+
+    @property
+    def updated_at(self) -> datetime:
+        return max(it.updated_at for it in self.checkpoints)
+
+    def state(self, now: datetime) -> str:
+        """finished, running, or else unfinished: stopped, killed, or short of a shard."""
+        if self.complete:
+            return "finished"
+        return "running" if any(it.is_live(now) for it in self.current) else "unfinished"
+
+
+def load_statuses(store: ObjectStore, run_id: str | None = None) -> list[RunStatus]:
+    """One run, or all of them with the most recently active last. A named run must exist."""
+    by_run: defaultdict[str, list[RunCheckpoint]] = defaultdict(list)
+    for checkpoint in Checkpoints(store).all(run_id):
+        by_run[checkpoint.run_id].append(checkpoint)
+    if run_id is not None and not by_run:
+        raise SetupError(f"There is no run {run_id!r} in {store.location}. 'nextstream status' lists the runs.")
+    return sorted((RunStatus(*item) for item in by_run.items()), key=lambda status: status.updated_at)
+
+
+def count_documents(store: ObjectStore, checkpoint: RunCheckpoint) -> int:
+    """How many documents the source held, not counting versions of files that were replaced since."""
+    replaced = {index for index, part in enumerate(Checkpoints(store).plan(checkpoint).parts) if part.replaced}
+    if not replaced:
+        return checkpoint.totals.documents
+    return sum(not row.repeat and row.source_position[0] not in replaced for row in Ledger(store, checkpoint).rows())
+
+
+def _last_started(checkpoint: RunCheckpoint) -> datetime:
+    runs = [attempt for attempt in checkpoint.attempts if attempt.purpose == "run"]
+    return (runs or checkpoint.attempts)[-1].started_at

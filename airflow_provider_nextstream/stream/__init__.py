@@ -1,0 +1,1 @@
+"""The processor and the committer: each source line to exactly one outcome."""

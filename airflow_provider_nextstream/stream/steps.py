@@ -1,0 +1,111 @@
+"""The blocking steps of a job: look up, render, commit. They run on pool threads and change only their own jobs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from airflow_provider_nextstream.engine.protocol import RenderEngine
+from airflow_provider_nextstream.model.clock import Clock
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, RenderEngineError
+from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus
+from airflow_provider_nextstream.model.source import SourceEntry
+from airflow_provider_nextstream.sources.protocol import Source
+from airflow_provider_nextstream.state.marks import Marks
+from airflow_provider_nextstream.stream.committer import ObjectStorageCommitter, OvertakenError
+from airflow_provider_nextstream.stream.config import RetryPolicy, StreamProcessorConfig
+from airflow_provider_nextstream.stream.job import Job, fetch_inputs, prepare_job
+from airflow_provider_nextstream.stream.stamp import Origin, writer_id
+
+
+@dataclass(frozen=True)
+class JobSteps:
+    source: Source
+    engine: RenderEngine
+    committer: ObjectStorageCommitter
+    marks: Marks
+    config: StreamProcessorConfig
+    retry_policy: RetryPolicy
+    clock: Clock
+    epoch: int
+
+    def prepare(self, entry: SourceEntry) -> Job:
+        return prepare_job(entry, self.source, self.committer, self.config.overwrite)
+
+    def look_up(self, job: Job) -> None:
+        """Settle the job without rendering it, if its mark allows."""
+        mark = job.mark = job.mark or self.marks.get(job.key)
+        if mark and mark.receipt.target != job.target:
+            job.status, job.receipt = JobStatus.SKIPPED, mark.receipt
+            return
+        try:
+            fetch_inputs(job, self.source, self.config.watermark)
+        except DocumentError as error:
+            job.error = error
+            self._give_up(job)
+            return
+        if mark is None or mark.fingerprint != job.fingerprint:
+            return
+        if not job.overwrite:
+            job.status, job.receipt = JobStatus.SKIPPED, mark.receipt
+        elif receipt := self._adopt(job, last_resort=False):
+            _accept(job, receipt)
+
+    def render(self, jobs: list[Job]) -> None:
+        """Give each job its bytes or its error. Timeouts are tried again."""
+        while True:
+            results = self.engine.render_batch([job.manifest for job in jobs if job.manifest])
+            if len(results) != len(jobs):
+                raise RenderEngineError(f"The engine gave {len(results)} results for {len(jobs)} documents.")
+            for job, result in zip(jobs, results, strict=True):
+                job.attempts += 1
+                job.render_seconds += result.seconds
+                if result.status == "rendered":
+                    job.rendered, job.error = result, None
+                else:
+                    usual = ErrorCode.ENGINE_TIMEOUT if result.status == "timeout" else ErrorCode.RENDER_EXCEPTION
+                    job.error = DocumentError(result.error_code or usual, result.error_message or "Rendering failed.")
+            jobs = [job for job, result in zip(jobs, results, strict=True) if result.status == "timeout"]
+            if not jobs or jobs[0].attempts >= self.retry_policy.max_attempts:
+                return
+            self.clock.sleep(self.retry_policy.delay_ms(jobs[0].attempts) / 1000)
+
+    def commit(self, job: Job) -> None:
+        rendered, job.rendered = job.rendered, None
+        if rendered is None:
+            self._give_up(job)
+            return
+        assert job.output is not None
+        try:
+            receipt = self.committer.commit(
+                job.job_id, job.output, rendered.data, rendered.sha256, job.overwrite, origin=self.origin(job)
+            )
+        except DocumentError as error:
+            job.fail(error)
+        except OvertakenError:
+            job.status = JobStatus.SKIPPED
+        else:
+            _accept(job, receipt)
+
+    def origin(self, job: Job) -> Origin:
+        return Origin(job.fingerprint or "", self.config.templates_digest, self._writer, self.epoch, job.position)
+
+    @cached_property
+    def _writer(self) -> str:
+        return writer_id(self.config.run)
+
+    def _give_up(self, job: Job) -> None:
+        """An attempt that died may have published what cannot be rendered now, and that needs its event."""
+        assert job.error is not None
+        if receipt := self._adopt(job, last_resort=True):
+            job.error = None
+            _accept(job, receipt)
+        else:
+            job.fail(job.error)
+
+    def _adopt(self, job: Job, *, last_resort: bool) -> CommitReceipt | None:
+        assert job.output is not None
+        return self.committer.adopt(job.job_id, job.output, self.origin(job), job.overwrite, last_resort=last_resort)
+
+
+def _accept(job: Job, receipt: CommitReceipt) -> None:
+    announced = job.mark is not None and job.mark.receipt.publication_id == receipt.publication_id
+    job.status, job.receipt = (JobStatus.SKIPPED if announced else JobStatus.COMMITTED), receipt

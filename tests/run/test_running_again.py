@@ -1,0 +1,123 @@
+"""Running a finished run again, as Clear does."""
+
+import gzip
+
+import pytest
+
+from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.run.execution import Run, stored_settings
+from tests.support.runs import Site, json_lines, manifest
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
+
+
+def outcomes(rows):
+    return [(row.job_id, row.status) for row in rows]
+
+
+def test_a_prefix_is_published_once_on_s3_by_workers(s3):
+    site = Site(s3.uri())
+    site.write("a.jsonl", map(manifest, range(30)))
+    site.write("b.jsonl.gz", gzip.compress(json_lines(map(manifest, range(30, 45)))))
+
+    first = site.run(workers=2)
+    published = site.published()
+    second = site.run(run_id="another")
+
+    assert (first.summary.commit_receipts, first.faults) == (45, [])
+    assert [(row.source_offset, row.job_id) for row in site.rows()] == [(n + 1, f"inv-{n}") for n in range(45)]
+    assert set(published) == {f"{n}.pdf" for n in range(45)}
+    assert s3.head("target/0.pdf")["ContentType"] == "application/pdf"
+    assert (second.summary.skipped_by_idempotency, second.summary.render_batch_calls) == (45, 0)
+    assert site.published() == published
+
+
+def test_nothing_changed_records_nothing(site):
+    site.write("a.jsonl", [manifest(1), b"{broken", manifest(2, data={"fail": True})])
+    site.run()
+    rows = site.rows()
+
+    result = site.run()
+
+    assert site.rows() == rows
+    assert "2 dead letters are open" in result.faults[0]
+
+
+def test_a_mended_cause_closes_its_dead_letter(site, tmp_path):
+    (tmp_path / "fault").touch()
+    site.write("a.jsonl", [manifest(1, data={"fail_while": str(tmp_path / "fault")}), manifest(2)])
+    site.run()
+    (tmp_path / "fault").unlink()
+
+    [settings] = stored_settings(site.state, "run")
+    result = Run(settings).redrive()
+
+    assert result.faults == []
+    assert outcomes(site.rows()) == [("inv-1", "dead_lettered"), ("inv-2", "committed"), ("inv-1", "committed")]
+    assert site.rows()[-1].supersedes == (1,)
+    assert [it.resolution.kind for it in site.dead_letters(include_resolved=True)] == ["redriven"]
+
+
+def test_a_replaced_file_joins_the_end_and_supersedes_its_dead_letters(site):
+    site.write("a.jsonl", [manifest(1), b"{broken"])
+    site.write("b.jsonl", [manifest(3)])
+    site.run()
+    site.write("a.jsonl", [manifest(1), manifest(2)])
+    site.write("0-new.jsonl", [manifest(0)])
+
+    result = site.run(expected_count=4)
+
+    assert outcomes(site.rows()[3:]) == [("inv-0", "committed"), ("inv-1", "skipped"), ("inv-2", "committed")]
+    assert result.faults == []
+
+
+def test_a_later_success_for_the_target_supersedes_a_dead_letter(site):
+    site.write("a.jsonl", [manifest(1, typo=1), manifest(1)])
+
+    assert site.run().faults == []
+    assert [it.resolution.kind for it in site.dead_letters(include_resolved=True)] == ["superseded"]
+
+
+def test_a_corrected_invoice_is_a_conflict_until_overwrite_is_set(site):
+    site.write("a.jsonl", [manifest(1, idempotency_key="k")])
+    site.run()
+    site.write("a.jsonl", [manifest(1, idempotency_key="k", data={"total": 2})])
+
+    site.run()
+    assert [it.last_error_code for it in site.dead_letters()] == ["SPEC-COMMIT-409"]
+
+    assert site.run(overwrite=True).faults == []
+    assert b"total" in site.target.read("1.pdf").data
+    assert len({row.publication_id for row in site.rows() if row.publication_id}) == 2
+
+
+def test_changed_templates_reissue_only_under_overwrite(site):
+    site.write("a.jsonl", [manifest(1, template="t.html"), manifest(2, template="t.html", overwrite=True)])
+    html = {"renderer": None, "template_uri": str(site.templates.location)}
+    site.write("t.html", b"<p>First {{ number }}</p>", site.templates)
+    site.run(**html)
+    site.write("t.html", b"<p>Second {{ number }}</p>", site.templates)
+
+    site.run(**html)
+    assert outcomes(site.rows()[2:]) == [("inv-2", "committed")]
+
+    site.run(**html, overwrite=True)
+    site.run(**html, overwrite=True)
+    assert outcomes(site.rows()[3:]) == [("inv-1", "committed")]
+
+
+def test_a_run_cannot_move_to_another_target(site, tmp_path):
+    site.write("a.jsonl", [manifest(1)])
+    site.run()
+
+    with pytest.raises(SetupError, match="began with target_uri"):
+        site.run(target_uri=str(tmp_path / "elsewhere"))
+
+
+def test_another_count_than_expected_is_a_fault(site):
+    site.write("a.jsonl", map(manifest, range(3)))
+
+    assert "holds 3 documents, and 4 were expected" in site.run(expected_count=4).faults[0]
