@@ -13,6 +13,7 @@ from airflow_provider_nextstream.render.paint.objects import NUMBERS, Image, num
 from airflow_provider_nextstream.render.paint.options import PdfOptions
 from airflow_provider_nextstream.render.paint.page import Color, Link, Page, Radii, polygon_path, rectangle_path
 from airflow_provider_nextstream.render.text import Font, FontBook, starts_rtl
+from airflow_provider_nextstream.render.text.bidi import keeps_its_order
 from airflow_provider_nextstream.render.text.font import Run
 from airflow_provider_nextstream.render.text.typeface import EM
 
@@ -85,6 +86,7 @@ class Canvas:
         if not page.in_text:
             page.begin_text()
         primary = font.primary
+        rtl = rtl and not keeps_its_order(text)
         if rtl or letter_spacing or word_spacing or primary.slant or primary.embolden or not font.is_plain(text):
             self._draw_runs(x, baseline, font.runs(text, rtl), size, color, letter_spacing, word_spacing)
             return

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
-from airflow_provider_nextstream.render.paint.objects import Bundle, Prepared, compressed
+from airflow_provider_nextstream.render.paint.objects import QUICK, Bundle, Prepared, compressed
 from airflow_provider_nextstream.render.text.typeface import EM, Typeface, UnreadableFontError
 
 _ESCAPES = {ord("("): r"\(", ord(")"): r"\)", ord("\\"): r"\\", ord("\r"): r"\r"}
@@ -41,7 +41,7 @@ def begin_actual_text(text: str) -> str:
     return f")]TJ/Span<</ActualText<feff{_utf16(text)}>>>BDC[("
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def embed(typeface: Typeface, characters: frozenset[str], shaped: frozenset[Glyph]) -> EmbeddedFont:
     plain = [Glyph(False, typeface.glyph_id(character), character) for character in characters]
     glyphs = sorted(plain) + sorted(shaped)  # in order of their claim to a glyph's meaning
@@ -62,7 +62,7 @@ def embed(typeface: Typeface, characters: frozenset[str], shaped: frozenset[Glyp
         codes[glyph] = code
 
     widths = [typeface.glyph_widths[old_id] for old_id in sorted(new_ids)]
-    objects = (*_font_objects(typeface, program, widths), compressed("", _to_unicode(meanings)))
+    objects = (*_font_objects(typeface, program, widths), compressed("", _to_unicode(meanings), QUICK))
     return EmbeddedFont(objects, {ord(glyph.text): codes[glyph] for glyph in plain}, codes)
 
 
@@ -83,7 +83,7 @@ def _font_objects(typeface: Typeface, program: bytes, widths: list[int]) -> Bund
             f"/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>/W[0[{' '.join(map(str, widths))}]]"
         ),
         Prepared(f"/Type/FontDescriptor/FontName{name}{_measures(typeface)}{file_key} {{3}} 0 R"),
-        compressed(file_entries, program),
+        compressed(file_entries, program, QUICK),
     )
 
 

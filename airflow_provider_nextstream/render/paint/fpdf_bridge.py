@@ -8,6 +8,7 @@ import hashlib
 import logging
 import re
 import secrets
+import weakref
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -16,17 +17,16 @@ from fpdf import FPDF
 from fpdf.encryption import StandardSecurityHandler
 from fpdf.enums import EncryptionMethod, OutputIntentSubType, ResourceAccessPolicy
 from fpdf.errors import FPDFException
-from fpdf.output import OutputProducer, PDFPage
+from fpdf.output import OutputProducer, PDFCatalog, PDFInfo, PDFPage, PDFPagesRoot, PDFResources
 from fpdf.svg import SVGObject, apply_svg_transform_to_user_space_gradients
-from fpdf.syntax import Name, PDFObject, PDFString
+from fpdf.syntax import Name, PDFObject, PDFString, build_obj_dict
 from fpdf.util import builtin_srgb2014_bytes
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
-from airflow_provider_nextstream.render.paint.objects import Bundle, Prepared, compressed
+from airflow_provider_nextstream.render.paint.objects import QUICK, Bundle, Prepared, compressed
 
 PRODUCER = "NextStream"
 
-_PAGE_COMPRESSION_LEVEL = 2
 _LITERAL_STRING = re.compile(r"\((\w*)\)")
 _REFERENCE = re.compile(r"\b(\d+) 0 R\b")
 _LENGTH = re.compile(r"/Length \d+")
@@ -51,6 +51,7 @@ class Document(FPDF):
     def __init__(self, resources: Resources) -> None:
         super().__init__(unit="pt")
         self.resources = resources
+        self.page_contents: list[Prepared] = []
         self.is_archival = False
         self.pdf_version = "1.7"
         self.single_resources_object = True
@@ -60,7 +61,7 @@ class Document(FPDF):
 
     def add_finished_page(self, width: float, height: float, content: bytes) -> None:
         self._beginpage("portrait", (width, height), same=False, duration=0, transition=None)
-        self.pages[self.page].contents = bytearray(content)
+        self.page_contents.append(compressed("", content, QUICK))
 
     def destination(self, page_number: int, x: float, y: float) -> int:
         self.h_pt = self.pages[page_number].dimensions()[1]
@@ -95,6 +96,12 @@ class Document(FPDF):
         return f"<{digest}><{digest}>"
 
 
+# Every document has these, and all objects of one class have the same attributes, which are listed on first use.
+_EVERYDAY_OBJECTS: dict[type, list[str]] = {
+    kind: [] for kind in (PDFCatalog, PDFInfo, PDFPage, PDFPagesRoot, PDFResources)
+}
+
+
 class _Placed(PDFObject):
     """A prepared object in one document."""
 
@@ -116,12 +123,17 @@ class _Placed(PDFObject):
 class _Producer(OutputProducer):
     fpdf: Document
 
+    def _add_pdf_obj(self, pdf_obj: Any, trace_label: str | None = None) -> int:
+        if type(pdf_obj) in _EVERYDAY_OBJECTS:
+            pdf_obj._build_obj_dict = partial(_entries_in_use, weakref.proxy(pdf_obj))
+        return super()._add_pdf_obj(pdf_obj)
+
     def _add_pages(self, _slice: slice = slice(0, None)) -> list[PDFPage]:
         pages = list(self._iter_pages_in_order())
-        for page in pages:
+        for page, content in zip(pages, self.fpdf.page_contents, strict=True):
             page.media_box = "[0 0 {:.2f} {:.2f}]".format(*page.dimensions())
             self._add_pdf_obj(page)
-            page.contents = self._place((compressed("", page.contents, _PAGE_COMPRESSION_LEVEL),))
+            page.contents = self._place((content,))
         return pages
 
     def _add_fonts(self, *_: Any) -> dict[int, Any]:
@@ -142,9 +154,9 @@ class _Producer(OutputProducer):
         """Without a creation date, which would make every rendering differ. PDF/A has its XMP instead."""
         if self.fpdf.is_archival:
             return None
-        info = super()._add_info()
+        info: Any = super()._add_info()
         info.producer = PDFString(PRODUCER, encrypt=True)
-        del info.creation_date
+        info.creation_date = None
         return info
 
     def _place(self, bundle: Bundle) -> Any:
@@ -152,6 +164,15 @@ class _Producer(OutputProducer):
         for entries, stream in bundle:
             self._add_pdf_obj(_Placed(entries.format(*ids), stream))
         return self.pdf_objs[-len(bundle)]
+
+
+def _entries_in_use(pdf_object: Any, security_handler: StandardSecurityHandler | None = None) -> dict[str, object]:
+    """The stock method's result, without searching each object's attributes anew."""
+    names = _EVERYDAY_OBJECTS[pdf_object.__class__]
+    if not names:
+        names += [name for name in dir(pdf_object) if name[0] != "_" and not callable(getattr(pdf_object, name))]
+    values = {name: value for name in names if (value := getattr(pdf_object, name)) is not None}
+    return build_obj_dict(values, security_handler, pdf_object.id)
 
 
 @cache
@@ -206,7 +227,7 @@ def draw_svg(markup: bytes, width: float, height: float, measure: MeasureText, s
     scratch.draw_path(_svg_graphics(markup, width, height, scratch.image_cache), copy=False)
 
     page = scratch.pages[1]
-    producer = OutputProducer(scratch)
+    producer: Any = OutputProducer(scratch)
     producer._ocg_objs_per_name = {}
     producer._insert_resources([page])
     objects = [each for each in producer.pdf_objs if isinstance(each, PDFObject) and each is not page.resources]

@@ -34,7 +34,7 @@ def _read_file(assets: Assets, resolved: str, base: str) -> Image:
         return read_raster(data)
     except DocumentError as error:
         name = "An image in a data: URI" if in_uri else f"The image '{resolved}'"
-        raise DocumentError(error.code, f"{name} {error.message}") from None
+        raise DocumentError(error.code, f"{name} cannot be used. {error.message}") from None
 
 
 def _read_inline(assets: Assets, markup: str, base: str) -> Image:
@@ -43,7 +43,7 @@ def _read_inline(assets: Assets, markup: str, base: str) -> Image:
     try:
         return read_inline_svg(assets, markup, base)
     except DocumentError as error:
-        raise DocumentError(error.code, f"An <svg> element {error.message}") from None
+        raise DocumentError(error.code, f"An <svg> element cannot be drawn. {error.message}") from None
 
 
 def _read(reader: Callable[[Assets, str, str], Image], assets: Assets, source: str, base: str) -> Image:

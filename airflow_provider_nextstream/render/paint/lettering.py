@@ -6,18 +6,18 @@ one `str.translate` turns either kind into PDF.
 """
 
 import string
-from functools import lru_cache
 
 from airflow_provider_nextstream.render.paint.embedding import END_ACTUAL_TEXT, Glyph, begin_actual_text, embed
 from airflow_provider_nextstream.render.paint.objects import Bundle, number
 from airflow_provider_nextstream.render.text.font import Run
+from airflow_provider_nextstream.render.text.memo import Memo
 from airflow_provider_nextstream.render.text.shaping import Cluster, shape
 from airflow_provider_nextstream.render.text.typeface import EM, Typeface
 
 _FIRST_SPARE_LETTER = 0x40000
 # Using a good part of one of these embeds all of it. For a kilobyte or two, documents then share their subsets.
-_ALPHABETS = [frozenset(each) for each in (string.digits, string.ascii_lowercase, string.ascii_uppercase)]
-_PART_OF_AN_ALPHABET = 0.3
+_ALPHABETS = (frozenset(string.digits + " ,.-"), frozenset(string.digits + string.ascii_letters + " #%&'()+,-./:;@"))
+_PART_OF_AN_ALPHABET = 0.25
 
 # A glyph, or PDF to be written as it stands.
 Token = Glyph | str
@@ -38,16 +38,17 @@ class FaceUse:
     def spell(self, run: Run, word_spacing: int = 0, font_size: float = 1) -> str:
         """The run's text or glyphs. `word_spacing` is in thousandths of an em, `font_size` as given to Tf."""
         if run.shaped:
-            return "".join(map(self._letters.__getitem__, _tokens(self.typeface, run.text, run.rtl, font_size)))
+            tokens = _TOKENS[self.typeface, run.text, run.rtl, font_size]
+            return "".join(map(self._letters.__getitem__, tokens))
         self.texts.append(run.text)
         if run.choice.typeface is not self.typeface:  # spaces, kept in the face of the word before them
             word_spacing += run.width // len(run.text) - self.typeface.character_widths[" "]
         return run.text.replace(" ", " " + self._letters[_nudge(word_spacing)]) if word_spacing else run.text
 
     def embed(self) -> Bundle:
-        characters = frozenset("".join(self.texts))
+        characters = used = frozenset("".join(self.texts))
         for alphabet in _ALPHABETS:
-            if len(alphabet & characters) >= len(alphabet) * _PART_OF_AN_ALPHABET:
+            if len(alphabet & used) >= len(alphabet) * _PART_OF_AN_ALPHABET:
                 characters |= alphabet & self.typeface.characters
         font = embed(self.typeface, characters, frozenset(t for t in self._letters if isinstance(t, Glyph)))
         self.codes.update(font.character_codes)
@@ -73,16 +74,16 @@ class _Letters(dict[Token, str]):
         return letter
 
 
-@lru_cache(maxsize=8192)
-def _tokens(typeface: Typeface, text: str, rtl: bool, font_size: float) -> tuple[Token, ...]:
+def _tokens(word: tuple[Typeface, str, bool, float]) -> tuple[Token, ...]:
+    typeface, text, rtl, font_size = word
     tokens: list[Token] = []
     owed = 0  # how far the pen must still move before the next glyph
     for cluster in shape(typeface, text, rtl).clusters:
         shares = _share_text(typeface, cluster)
-        if rtl:
+        is_group = len(shares) > 1
+        if rtl and not is_group:
             # Readers reverse right-to-left text character by character, those within a ligature too.
-            shares = [share[::-1] for share in shares]
-        is_group = "" in shares if rtl else len(shares) > 1
+            shares = [cluster.text[::-1]]
         if is_group:
             tokens.append(begin_actual_text(cluster.text))
         for placed, meaning in zip(cluster.glyphs, shares, strict=True):
@@ -96,6 +97,9 @@ def _tokens(typeface: Typeface, text: str, rtl: bool, font_size: float) -> tuple
     if owed:
         tokens.append(_nudge(owed))
     return tuple(tokens)
+
+
+_TOKENS = Memo(_tokens, 30_000, lambda word: len(word[1]))
 
 
 def _share_text(typeface: Typeface, cluster: Cluster) -> list[str]:

@@ -10,7 +10,8 @@ from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.text.memo import Memo
 
 POINTS_PER_PIXEL = 0.75
-_COMPRESSION_LEVEL = 6
+# What is prepared once is worth compressing well; what is new in each document, quickly.
+THOROUGH, QUICK = 6, 1
 
 
 class Prepared(NamedTuple):
@@ -38,7 +39,7 @@ class Image:
     fixed_shape: float | None = None
 
 
-def compressed(entries: str, content: bytes, level: int = _COMPRESSION_LEVEL) -> Prepared:
+def compressed(entries: str, content: bytes, level: int = THOROUGH) -> Prepared:
     return Prepared(f"{entries}/Filter/FlateDecode", bytes(deflate.zlib_compress(content, level)))
 
 
@@ -55,4 +56,4 @@ def precise(*values: float) -> str:
 
 
 # Columns and rows repeat their coordinates, and looking one up is several times cheaper than formatting it.
-NUMBERS: Memo[float, str] = Memo(number, 50_000)
+NUMBERS: Memo[float, str] = Memo(number, 16_000)

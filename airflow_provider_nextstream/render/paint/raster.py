@@ -2,6 +2,7 @@
 
 import io
 import struct
+from contextlib import suppress
 
 from PIL import ExifTags, ImageOps
 from PIL import Image as Pillow
@@ -62,16 +63,20 @@ def normalised(data: bytes) -> bytes:
 
 
 def _decode(data: bytes) -> Pillow.Image:
-    too_large = DocumentError(ErrorCode.LIMIT_EXCEEDED, f"has more than {MAX_IMAGE_PIXELS:,} pixels. Scale it down.")
+    too_large = DocumentError(ErrorCode.LIMIT_EXCEEDED, f"It has more than {MAX_IMAGE_PIXELS:,} pixels. Scale it down.")
     try:
         picture = Pillow.open(io.BytesIO(data), formats=_FORMATS)
         if picture.width * picture.height > MAX_IMAGE_PIXELS:
             raise too_large
         picture.load()
+        with suppress(SyntaxError, struct.error):  # as in a browser, broken EXIF counts as none
+            picture.getexif()
     except Pillow.DecompressionBombError:
         raise too_large from None
     except (OSError, SyntaxError, ValueError, EOFError):
-        raise DocumentError(ErrorCode.RENDER_EXCEPTION, "is damaged, or is not PNG, JPEG, GIF, WebP or SVG.") from None
+        raise DocumentError(
+            ErrorCode.RENDER_EXCEPTION, "It is damaged, or is not PNG, JPEG, GIF, WebP or SVG."
+        ) from None
     return picture
 
 

@@ -52,12 +52,12 @@ def _parse(data: bytes) -> Any:
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise _refusal(f"is not well-formed XML (line {error.lineno}).") from None
+        raise _refusal(f"It is not well-formed XML (line {error.lineno}).") from None
 
 
 def _read(assets: Assets, root: Any, base: str) -> Image:
     if root.tag != f"{{{_SVG}}}svg":
-        raise _refusal(f'is not SVG: it must begin with <svg xmlns="{_SVG}">.')
+        raise _refusal(f'It is not SVG: it must begin with <svg xmlns="{_SVG}">.')
     view_box = _view_box(root)
     width, height = _natural_size(root, view_box)
     view_box = view_box or (0, 0, width, height)
@@ -79,9 +79,9 @@ def _view_box(root: Any) -> tuple[float, float, float, float] | None:
     try:
         x, y, width, height = map(float, root.get("viewBox").replace(",", " ").split())
     except ValueError:
-        raise _refusal("has a viewBox that is not four numbers.") from None
+        raise _refusal("It has a viewBox that is not four numbers.") from None
     if not (width > 0 and height > 0):
-        raise _refusal("has an empty viewBox.")
+        raise _refusal("It has an empty viewBox.")
     return x, y, width, height
 
 
@@ -104,10 +104,10 @@ def _refuse_unsupported(root: Any) -> None:
     for element in root.iterdescendants(*(f"{{{_SVG}}}{name}" for name in _UNSUPPORTED)):
         if element.getparent().tag != f"{{{_SVG}}}switch":
             name = etree.QName(element).localname
-            raise _refusal(f"holds a <{name}>, which cannot be drawn. Flatten it in an editor, or use a PNG.")
+            raise _refusal(f"It holds a <{name}>, which cannot be drawn. Flatten it in an editor, or use a PNG.")
     for element in root.iter(f"{{{_SVG}}}use"):
         if not all(element.get(name, "#").startswith("#") for name in _HREFS):
-            raise _refusal("has a <use> that points into another file. Copy that part into this one.")
+            raise _refusal("It has a <use> that points into another file. Copy that part into this one.")
 
 
 def _inline_images(assets: Assets, root: Any, base: str) -> None:
@@ -118,7 +118,7 @@ def _inline_images(assets: Assets, root: Any, base: str) -> None:
         try:
             data = normalised(assets.read(assets.resolve(urls[0] if urls else "", base)))
         except DocumentError as error:
-            raise DocumentError(error.code, f"has an <image> that cannot be used: {error.message}") from None
+            raise DocumentError(error.code, f"The fault is in one of its <image> elements. {error.message}") from None
         element.set(_HREFS[1], f"data:image/*;base64,{base64.b64encode(data).decode()}")
 
 

@@ -7,13 +7,12 @@ from typing import Any
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.paint.lettering import FaceUse, Lettering
-from airflow_provider_nextstream.render.paint.objects import Bundle, Prepared, compressed, precise
+from airflow_provider_nextstream.render.paint.objects import QUICK, Bundle, Prepared, compressed, precise
 from airflow_provider_nextstream.render.text import Font, FontBook
 
-_BAR = re.compile(r"M(\d+) (\d+)H(\d+)v(\d+)H\1z")
+_BAR = re.compile(r"M(\d+) (\d+)H(\d+)v(\d+)H\1z", re.ASCII)
 _BARS_ROOT_ATTRIBUTES = {"width", "height", "viewBox", "preserveAspectRatio"}
 _TEXT_MARK = re.compile(r"<text (\d+)>")
-_QUICK_COMPRESSION = 1
 
 
 def bars_form(root: Any, view_box: tuple[float, float, float, float]) -> Bundle | None:
@@ -33,8 +32,8 @@ def bars_form(root: Any, view_box: tuple[float, float, float, float]) -> Bundle 
     if path.get("fill") != "#000" or _BAR.sub("", path.get("d")):
         return None
     rectangles = "".join([f"{x} {y} {int(right) - int(x)} {depth} re\n" for x, y, right, depth in bars])
-    content = f"1 0 0 -1 0 {height:g} cm 1 1 1 rg 0 0 {width:g} {height:g} re f 0 0 0 rg\n{rectangles}f"
-    return (compressed(_form_entries(width, height, ""), content.encode(), _QUICK_COMPRESSION),)
+    content = f"1 0 0 -1 0 {precise(height)} cm 1 1 1 rg 0 0 {precise(width, height)} re f 0 0 0 rg\n{rectangles}f"
+    return (compressed(_form_entries(width, height, ""), content.encode(), QUICK),)
 
 
 def drawn_form(assets: Assets, markup: bytes, width: float, height: float) -> Bundle:
@@ -44,9 +43,9 @@ def drawn_form(assets: Assets, markup: bytes, width: float, height: float) -> Bu
     try:
         drawing = draw_svg(markup, width, height, texts.measure, texts.mark)
     except DocumentError as error:
-        raise DocumentError(error.code, f"has text that cannot be printed. {error.message}") from None
+        raise DocumentError(error.code, f"It has text that cannot be printed. {error.message}") from None
     except Exception as error:  # fpdf2's SVG reader has no error type of its own, and its messages quote the picture
-        message = f"has something that cannot be drawn ({type(error).__name__}). Save it as plain SVG, or use a PNG."
+        message = f"It has something that cannot be drawn ({type(error).__name__}). Save it as plain SVG, or use a PNG."
         raise DocumentError(ErrorCode.RENDER_EXCEPTION, message) from None
 
     objects = list(drawing.objects)
@@ -80,7 +79,7 @@ class _Texts:
 
     def fill_in(self, content: str) -> str:
         if len(_TEXT_MARK.findall(content)) != len(self._pieces):
-            message = "has text in a pattern or a translucent group, which cannot be drawn. Convert it to outlines."
+            message = "It has text in a pattern or a translucent group, which cannot be drawn. Convert it to outlines."
             raise DocumentError(ErrorCode.RENDER_EXCEPTION, message)
         return _TEXT_MARK.sub(self._operators, content)
 

@@ -11,12 +11,12 @@ from airflow_provider_nextstream.render.text.memo import Memo
 _RTL = re.compile(
     r"[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
+_SETTLED = re.compile(r"[0-9]+(?:[-+,./:][0-9]+)*|[A-Za-z][-A-Za-z0-9 ,./:]*[A-Za-z0-9]")
 
 # The algorithm sees only classes, and treats a row of letters or digits like a single one. So every text is reduced to
 # its pattern ("word space number"), of which a run meets few, and the slow algorithm runs once for each pattern.
 _STAND_INS = {"L": "a", "R": "\u05d0", "AL": "\u0627", "EN": "0", "AN": "\u0660"}
 _ROW = re.compile("|".join(f"{stand_in}+" for stand_in in _STAND_INS.values()) + "|.", re.DOTALL)
-_LONGEST_CACHED_PATTERN = 200
 
 
 def _stand_in(code_point: int) -> str:
@@ -31,6 +31,11 @@ def has_rtl(text: str) -> bool:
     return not text.isascii() and _RTL.search(text) is not None
 
 
+def keeps_its_order(text: str) -> bool:
+    """Whether it reads from left to right in any paragraph, as a Latin word or an amount does."""
+    return _SETTLED.fullmatch(text) is not None
+
+
 def starts_rtl(text: str) -> bool:
     """Whether the first letter runs from right to left, as dir="auto" asks."""
     classes = map(unicodedata.bidirectional, text)
@@ -43,9 +48,8 @@ def bidi_levels(text: str, rtl: bool) -> list[int]:
         return [0] * len(text)
     rows = _ROW.findall(text.translate(_TO_STAND_INS))
     pattern = "".join([row[0] for row in rows])
-    resolve = _resolve_cached if len(pattern) <= _LONGEST_CACHED_PATTERN else _resolve
     levels: list[int] = []
-    for row, level in zip(rows, resolve(pattern, rtl), strict=True):
+    for row, level in zip(rows, _resolve(pattern, rtl), strict=True):
         levels += [level] * len(row)
     return levels
 
@@ -63,8 +67,9 @@ def visual_runs(pieces: Sequence[str], rtl: bool, levels: Sequence[int] | None =
             runs.append((index, piece[start:end], level))
             start = end
         piece_start += len(piece)
-    for depth in range(max(levels, default=0), 0, -1):
-        runs = _reverse_from(depth, runs)
+    if len(runs) > 1:
+        for depth in range(max(levels), 0, -1):
+            runs = _reverse_from(depth, runs)
     return [(index, text, level % 2 == 1) for index, text, level in runs]
 
 
@@ -77,6 +82,7 @@ def _reverse_from(depth: int, runs: list[tuple[int, str, int]]) -> list[tuple[in
     return result
 
 
+@lru_cache(maxsize=1024)
 def _resolve(pattern: str, rtl: bool) -> tuple[int, ...]:
     from fpdf.bidi import BidiParagraph
     from fpdf.enums import TextDirection
@@ -90,6 +96,3 @@ def _resolve(pattern: str, rtl: bool) -> tuple[int, ...]:
         level = resolved.get(index, level)
         levels.append(level)
     return tuple(levels)
-
-
-_resolve_cached = lru_cache(maxsize=2048)(_resolve)

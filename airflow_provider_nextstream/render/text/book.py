@@ -33,7 +33,8 @@ class FontBook:
         self._assets = assets
         self._rules: dict[str, list[FontFace]] = {}
         for face in reversed(faces):  # of two rules alike, the later wins
-            self._rules.setdefault(face.family.casefold(), []).append(face)
+            if face.sources:  # or else it named only the host's fonts
+                self._rules.setdefault(face.family.casefold(), []).append(face)
         self._loaded: dict[FontFace, Typeface] = {}
         self._font = lru_cache(maxsize=64)(self._make_font)
 
@@ -85,7 +86,7 @@ class FontBook:
 
     def _read_first_source(self, rule: FontFace) -> Typeface:
         """As in a browser, a source that cannot be used gives way to the next. Unlike there, one must work."""
-        reason = "It names no file."
+        reason = ""
         for source in rule.sources:
             path, _, member = source.partition("#")
             try:

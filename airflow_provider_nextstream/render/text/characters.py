@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # These steer the shaping of their neighbours and need no glyph: joiners and variation selectors.
-_MODIFIERS = r"\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e007f\U000e0100-\U000e01ef"
+_MODIFIERS = r"\u034f\u180b-\u180e\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e007f\U000e0100-\U000e01ef"
 # These have done their work before glyphs are chosen: break hints and direction controls.
 _HINTS = r"\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufffc"
 _SEPARATORS = r"\t-\r\x85\u2028\u2029"

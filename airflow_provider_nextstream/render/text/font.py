@@ -47,8 +47,8 @@ class Font:
     def __init__(self, choices: Callable[[], Iterable[Choice]]) -> None:
         self._choices = choices
         self._choice_for: Memo[str, Choice | None] = Memo(self._choose, 20_000)
-        self._word_runs: Memo[tuple[str, bool], list[Run]] = Memo(self._set_word, 8_000)
-        self.width: Callable[[str], float] = Memo(self._measure, 20_000).__getitem__
+        self._word_runs: Memo[tuple[str, bool], list[Run]] = Memo(self._set_word, 30_000, lambda word: len(word[0]))
+        self.width: Callable[[str], float] = Memo(self._measure, 100_000, len).__getitem__
 
         # As in CSS, the face that has the space gives the line its measures.
         self.primary = next(choice for choice in choices() if choice.has(" "))
@@ -62,7 +62,7 @@ class Font:
         self._character_width = face.character_widths.__getitem__
         # Whether a text is, from left to right, just the primary face's glyph for each character.
         self.is_plain: Callable[[str], bool] = self._plain_characters().issuperset
-        self.space_width = self.width(" ")
+        self.space_width = self._character_width(" ") / EM
 
     def runs(self, text: str, rtl: bool = False) -> list[Run]:
         """One line of text from left to right. `rtl` is the direction of its paragraph."""
@@ -80,6 +80,10 @@ class Font:
     def _measure(self, text: str) -> float:
         if self.is_plain(text):
             return sum(map(self._character_width, text)) / EM
+        # The order of the words makes no difference to their sum.
+        *words, last = text.split(" ")
+        if words:
+            return sum(map(self.width, words)) + len(words) * self.space_width + self.width(last)
         return sum([run.width for run in self.runs(text)]) / EM
 
     def _plain_characters(self) -> frozenset[str]:
@@ -89,7 +93,7 @@ class Font:
         for choice in self._choices():
             if choice.has(" "):
                 break
-            plain = plain.difference(filter(choice.has, choice.typeface.characters))
+            plain = plain - set(filter(choice.has, choice.typeface.characters))
         return plain
 
     def _set(self, text: str, rtl: bool) -> list[Run]:

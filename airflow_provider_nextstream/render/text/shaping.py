@@ -1,11 +1,11 @@
 """One word of one script to positioned glyphs, by HarfBuzz."""
 
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 import uharfbuzz as hb
 
+from airflow_provider_nextstream.render.text.memo import Memo
 from airflow_provider_nextstream.render.text.typeface import Typeface
 
 
@@ -30,8 +30,12 @@ class ShapedWord(NamedTuple):
     width: int
 
 
-@lru_cache(maxsize=8192)
 def shape(typeface: Typeface, text: str, rtl: bool) -> ShapedWord:
+    return _SHAPED[typeface, text, rtl]
+
+
+def _shape(word: tuple[Typeface, str, bool]) -> ShapedWord:
+    typeface, text, rtl = word
     buffer = hb.Buffer()
     buffer.add_codepoints(list(map(ord, text)))
     buffer.direction = "rtl" if rtl else "ltr"
@@ -55,3 +59,6 @@ def shape(typeface: Typeface, text: str, rtl: bool) -> ShapedWord:
         )
         clusters.append(Cluster(text[start : ends[start]], glyphs))
     return ShapedWord(tuple(clusters), sum(glyph.advance for cluster in clusters for glyph in cluster.glyphs))
+
+
+_SHAPED = Memo(_shape, 30_000, lambda word: len(word[1]))

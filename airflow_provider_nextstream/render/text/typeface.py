@@ -1,9 +1,12 @@
 """One face of one font file, parsed once per worker."""
 
+import hashlib
 import io
 import re
+import struct
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import uharfbuzz as hb
 
@@ -38,7 +41,8 @@ class Subset(NamedTuple):
 class Typeface:
     """Glyphs, measures and names. A variable font is fixed at `weight`."""
 
-    def __init__(self, face: Any, weight: int | None = None) -> None:
+    def __init__(self, identity: bytes, face: Any, weight: int | None) -> None:
+        self._identity = identity
         self._face = face
         self._fixed_weight = weight
         self.shaper = hb.Font(face)
@@ -97,19 +101,20 @@ class Typeface:
 
     def at_weight(self, weight: int) -> "Typeface":
         lightest, boldest = self.weight_range
-        return self if lightest == boldest else _instance(self._face, min(max(weight, lightest), boldest))
+        if lightest == boldest:
+            return self
+        return _typeface(self._identity, self._face, min(max(weight, lightest), boldest))
 
     def subset(self, glyph_ids: set[int]) -> Subset:
         request = hb.SubsetInput()
         request.flags = _SUBSET_FLAGS
         request.glyph_set.update(glyph_ids)
-        request.drop_table_tag_set.update(self._unembedded_tables)
         if self._face.has_var_data:
             request.pin_all_axes_to_default(self._face)
         if self._fixed_weight is not None:
             request.pin_axis_location(self._face, "wght", self._fixed_weight)
         try:
-            plan = hb.SubsetPlan(self._face, request)
+            plan = hb.SubsetPlan(self._outlines, request)
             face = plan.execute()
         except (RuntimeError, MemoryError):
             raise UnreadableFontError from None
@@ -117,8 +122,13 @@ class Typeface:
         return Subset(program.data, dict(plan.old_to_new_glyph_mapping.items()))
 
     @cached_property
-    def _unembedded_tables(self) -> set[int]:
-        return {int.from_bytes(tag.encode("latin-1")) for tag in set(self._face.table_tags) - _EMBEDDED_TABLES}
+    def _outlines(self) -> Any:
+        """The face without the rest of its tables. Each subset would go through the whole character map again."""
+        tables = {tag: self._face.reference_table(tag).data for tag in _EMBEDDED_TABLES & set(self._face.table_tags)}
+        face = hb.Face.create_for_tables(_find_table, tables)
+        face.set_get_table_tags_func(_list_tables, tables)
+        self._tables = tables  # HarfBuzz reads these bytes in place
+        return face
 
     def _glyph_width(self, glyph_id: int) -> int:
         return round(float(self.shaper.get_glyph_h_advance(glyph_id)) * self.scale)
@@ -135,6 +145,10 @@ class Typeface:
         )
 
 
+# While any cache holds a face it stays the one object, so a document embeds it once whatever the caches have dropped.
+_LIVING: WeakValueDictionary[tuple[bytes, int | None], Typeface] = WeakValueDictionary()
+
+
 @lru_cache(maxsize=128)
 def read_typefaces(data: bytes) -> tuple[Typeface, ...]:
     """The faces in a TrueType, OpenType, collection, WOFF or WOFF2 file."""
@@ -142,18 +156,31 @@ def read_typefaces(data: bytes) -> tuple[Typeface, ...]:
         data = _unpack_web_font(data)
     blob = hb.Blob(data)
     faces = [hb.Face(blob, index) for index in range(hb.Face(blob).count)]
-    if not faces or not all(_is_whole(face) for face in faces):
+    has_outlines = all(face.glyph_count and _OUTLINE_TABLES.intersection(face.table_tags) for face in faces)
+    if not faces or not has_outlines or any(_is_cut_short(data, face.index) for face in faces):
         raise UnreadableFontError
-    return tuple(map(Typeface, faces))
+    digest = hashlib.sha256(data).digest()
+    return tuple(_typeface(digest + face.index.to_bytes(4), face, None) for face in faces)
 
 
-@lru_cache(maxsize=64)
-def _instance(face: Any, weight: int) -> Typeface:
-    return Typeface(face, weight)
+def _typeface(identity: bytes, face: Any, weight: int | None) -> Typeface:
+    return _LIVING.get((identity, weight)) or _LIVING.setdefault((identity, weight), Typeface(identity, face, weight))
 
 
-def _is_whole(face: Any) -> bool:
-    return bool(face.glyph_count and _OUTLINE_TABLES.intersection(face.table_tags))
+def _is_cut_short(data: bytes, index: int) -> bool:
+    """HarfBuzz reads what there is of a truncated file, and would print the lost glyphs as blanks."""
+    start = struct.unpack_from(">I", data, 12 + 4 * index)[0] if data.startswith(b"ttcf") else 0
+    (count,) = struct.unpack_from(">H", data, start + 4)
+    directory = data[start + 12 : start + 12 + 16 * count]
+    return any(offset + length > len(data) for offset, length in struct.iter_unpack(">8xII", directory))
+
+
+def _find_table(_face: Any, tag: str, tables: dict[str, bytes]) -> bytes | None:
+    return tables.get(tag)
+
+
+def _list_tables(_face: Any, tables: dict[str, bytes]) -> list[str]:
+    return sorted(tables)
 
 
 def _unpack_web_font(data: bytes) -> bytes:
