@@ -40,9 +40,8 @@ def _renderer_problems(reference: str) -> list[TemplateProblem]:
 
 def _folder_problems(assets: Assets, names: Iterable[str]) -> list[TemplateProblem]:
     from airflow_provider_nextstream.render.style.check import check_source
-    from airflow_provider_nextstream.render.template import TemplateExpander
+    from airflow_provider_nextstream.render.template.check import check_jinja
 
-    expander = TemplateExpander(assets)
     problems: set[TemplateProblem] = set()
     waiting, seen = set(names), set()
     while waiting:
@@ -51,7 +50,7 @@ def _folder_problems(assets: Assets, names: Iterable[str]) -> list[TemplateProbl
         try:
             path = assets.locate(name)
             if not path.lower().endswith(_STYLE_SUFFIX):
-                jinja_problems, named = expander.check(path)
+                jinja_problems, named = check_jinja(assets, path)
                 problems.update(jinja_problems)
                 waiting.update(set(named) - seen)
             problems.update(check_source(assets, path))

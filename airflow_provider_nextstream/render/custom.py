@@ -53,6 +53,7 @@ class CustomRenderer:
             result = self._function(manifest)
             # An FPDF is known by its method, so that a function with no use for fpdf2 never loads it.
             if hasattr(result, "output"):
+                self._refuse_dropped_text(result)
                 result = result.output()
         except (DocumentError, MemoryError):
             raise
@@ -64,6 +65,13 @@ class CustomRenderer:
         if not result.startswith(b"%PDF-") or b"%%EOF" not in result[-1024:]:
             raise self._refusal("returned bytes that are not a whole PDF.")
         return bytes(result)
+
+    def _refuse_dropped_text(self, pdf: object) -> None:
+        """fpdf2 leaves out a character that its font lacks, and only logs a warning."""
+        fonts = getattr(pdf, "fonts", {}).values()
+        if missing := sorted({point for font in fonts for point in getattr(font, "missing_glyphs", ())}):
+            points = ", ".join(f"U+{point:04X}" for point in missing[:8])
+            raise self._refusal(f"used a font that has no glyph for {points}. Give it a fallback font.")
 
     def _deliver(self, data: bytes, manifest: Manifest) -> RenderedPdf:
         reader = PdfReader(io.BytesIO(data))
@@ -78,7 +86,7 @@ class CustomRenderer:
             from airflow_provider_nextstream.render.finishing.rewriting import apply_options
             from airflow_provider_nextstream.render.options import pdf_options
 
-            data = apply_options(data, reader, pdf_options(manifest, self._assets, self._watermark))
+            data = apply_options(data, reader, pdf_options(manifest, self._assets, self._watermark), self._assets)
         return RenderedPdf(data, pages)
 
     def _place(self, error: BaseException) -> str:

@@ -25,6 +25,10 @@ class Renderer:
         pdf = self._draw(manifest)
         return RenderedPdf(self._finisher.finish(pdf.data, manifest), pdf.pages)
 
+    def warm_up(self) -> None:
+        """Load the libraries now, so that they do not count against the first document's time limit."""
+        _ = self._draw
+
     @cached_property
     def _draw(self) -> Callable[[Manifest], RenderedPdf]:
         # Each way of drawing brings its own libraries, and a run loads only those of the one that it uses.

@@ -1,4 +1,4 @@
-"""Stock fpdf2, through its documented `table()` and `multi_cell()`. It has no way to load a font once for many files."""
+"""Stock fpdf2, through its documented `table()` and `multi_cell()`. It must load its fonts for each file."""
 
 import logging
 

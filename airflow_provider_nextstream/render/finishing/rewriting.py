@@ -7,10 +7,12 @@ from pypdf import PageObject, PdfReader, PdfWriter, Transformation
 from pypdf.generic import NameObject, TextStringObject
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
+from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.paint import Canvas, EmbeddedFile, PdfOptions
+from airflow_provider_nextstream.render.text import FontBook
 
 
-def apply_options(data: bytes, reader: PdfReader, options: PdfOptions) -> bytes:
+def apply_options(data: bytes, reader: PdfReader, options: PdfOptions, assets: Assets) -> bytes:
     if options.conformance:
         _require_conformance(reader, options)
         return data
@@ -20,7 +22,7 @@ def apply_options(data: bytes, reader: PdfReader, options: PdfOptions) -> bytes:
     writer.pdf_header = max(reader.pdf_header, "%PDF-1.7")
     if options.watermark:
         for page in writer.pages:
-            _stamp(page, options.watermark)
+            _stamp(page, options.watermark, assets)
     for file in options.attachments:
         _attach(writer, file)
     if options.password is not None:
@@ -43,7 +45,7 @@ def _require_conformance(reader: PdfReader, options: PdfOptions) -> None:
         raise _refusal("Attachments cannot be added to a custom renderer's PDF/A file. The renderer must embed them.")
 
 
-def _stamp(page: PageObject, watermark: str) -> None:
+def _stamp(page: PageObject, watermark: str, assets: Assets) -> None:
     """Lay the watermark over the part of the page that a reader sees, upright however the page is turned."""
     box = page.cropbox
     width, height = abs(box.width), abs(box.height)
@@ -51,13 +53,13 @@ def _stamp(page: PageObject, watermark: str) -> None:
     if page.rotation % 180:
         width, height = height, width
     placement = Transformation().translate(-width / 2, -height / 2).rotate(page.rotation).translate(*centre)
-    page.merge_transformed_page(PdfReader(io.BytesIO(_overlay(watermark, width, height))).pages[0], placement)
+    page.merge_transformed_page(PdfReader(io.BytesIO(_overlay(watermark, width, height, assets))).pages[0], placement)
     page.compress_content_streams()
 
 
 @lru_cache(maxsize=16)
-def _overlay(watermark: str, width: float, height: float) -> bytes:
-    canvas = Canvas(PdfOptions(watermark=watermark))
+def _overlay(watermark: str, width: float, height: float, assets: Assets) -> bytes:
+    canvas = Canvas(PdfOptions(watermark=watermark), fonts=FontBook(assets))
     canvas.add_page(width, height)
     return canvas.finish()
 

@@ -9,7 +9,7 @@ from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_REPEATED_LENGTH
 from airflow_provider_nextstream.render.template.faults import ValueFault
 from airflow_provider_nextstream.render.template.numbers import describe, looks_numeric, to_decimal
-from airflow_provider_nextstream.render.template.printing import format_argument
+from airflow_provider_nextstream.render.template.printing import format_arguments
 
 _NUMBERS = (Decimal, int, float)
 _SEQUENCES = (str, list, tuple)
@@ -33,7 +33,7 @@ def calculate(symbol: str, left: Any, right: Any) -> Any:
             return OPERATORS[symbol](left, right)
         return OPERATORS[symbol](_exact(left), _exact(right))
     if symbol == "%" and isinstance(left, str) and not looks_numeric(left):
-        return left % _format_arguments(right)
+        return left % format_arguments(right)
     if symbol == "+" and _can_be_joined(left, right):
         return left + right
     if symbol == "*" and isinstance(right, int) and isinstance(left, _SEQUENCES) and not _is_numeric_text(left):
@@ -58,9 +58,3 @@ def _can_be_joined(left: object, right: object) -> bool:
     if _is_numeric_text(left) and _is_numeric_text(right):
         return False
     return any(isinstance(left, kind) and isinstance(right, kind) for kind in _SEQUENCES)
-
-
-def _format_arguments(arguments: object) -> object:
-    if isinstance(arguments, dict):
-        return {name: format_argument(value) for name, value in arguments.items()}
-    return tuple(map(format_argument, arguments)) if isinstance(arguments, tuple) else format_argument(arguments)

@@ -63,7 +63,7 @@ def epc_payload(
     iban, bic, reference = ("".join(code.split()).upper() for code in (iban, bic, reference))
     name, text = (" ".join(words.split()) for words in (name, text))
     rules = {
-        "an amount in whole cents, from 0.01 to 999999999.99": amount is None or _is_payable(amount),
+        "an amount in whole cents, from 0.01 to 999999999.99": amount is not None and _is_payable(amount),
         "a name of 1 to 70 characters": 0 < len(name) <= 70,
         "an IBAN with the right check digits": _IBAN.fullmatch(iban) and _passes_mod_97(iban),
         "a BIC of 8 or 11 characters, or none": not bic or _BIC.fullmatch(bic),
@@ -75,7 +75,7 @@ def epc_payload(
     for rule, holds in rules.items():
         if not holds:
             raise ValueFault(f"An EPC payment code needs {rule}.")
-    euros = "" if amount is None else f"EUR{amount:.2f}"
+    euros = f"EUR{amount:.2f}"
     payload = "\n".join(("BCD", "002", "1", "SCT", bic, name, iban, euros, "", reference, text)).rstrip("\n")
     if len(payload.encode()) > _EPC_MAX_BYTES:
         raise ValueFault(f"An EPC payment code holds at most {_EPC_MAX_BYTES} bytes. Shorten its name or text.")

@@ -11,7 +11,7 @@ _WRITTEN = re.compile(
     r"(?:,? (?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<seconds>\d\d))?(?: ?(?P<half>[AP]M))?)?",
     re.IGNORECASE,
 )
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d{8}")
+_ISO = re.compile(r"(\d{4}-\d\d-\d\d|\d{8})(?P<time>[T ].+)?")
 _ADVICE = "Write dates like 2026-04-03."
 
 
@@ -19,8 +19,9 @@ def to_date(text: str, order: str | None) -> date:
     """A date, or a datetime if the text has a time. The day and time stay as written, whatever their zone."""
     if order not in (None, "dmy", "mdy"):
         raise ValueFault('The order given to `date` must be "dmy" or "mdy".')
-    with suppress(ValueError):
-        return date.fromisoformat(text) if _ISO_DAY.fullmatch(text) else datetime.fromisoformat(text)
+    if iso := _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text) if iso["time"] else date.fromisoformat(text)
     written = _WRITTEN.fullmatch(text)
     if written is None:
         raise ValueFault(f"A date is needed, but the text is not one. {_ADVICE}")

@@ -11,6 +11,7 @@ from jinja2.exceptions import SecurityError
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 
+_NEWLINE = re.compile(r"\r\n?|\n")
 # The messages of Python and Jinja that are made of type names and counts alone.
 _FREE_OF_DATA = re.compile(
     r"unsupported operand type\(s\) for .+: '\w+' and '[\w.]+'"
@@ -62,7 +63,7 @@ def explain(error: Exception, source_of: Callable[[str], str]) -> DocumentError:
         return DocumentError(code, _cause(error, "", ""))
     name, line = place
     source = source_of(name)
-    source_line = source.split("\n")[line - 1]
+    source_line = _NEWLINE.split(source)[line - 1]
     return DocumentError(code, f"{name}:{line}: {_cause(error, source_line, source)}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import pass_context
 from jinja2.filters import FILTERS as JINJA_FILTERS
-from jinja2.filters import do_format, make_attrgetter, sync_do_join
+from jinja2.filters import do_format, do_replace, do_urlencode, do_xmlattr, make_attrgetter, sync_do_join
 from jinja2.runtime import Context
 
 from airflow_provider_nextstream.render.template import codes
@@ -19,13 +19,13 @@ from airflow_provider_nextstream.render.template.locales import (
     smallest_unit,
 )
 from airflow_provider_nextstream.render.template.numbers import describe, is_blank, to_decimal
-from airflow_provider_nextstream.render.template.printing import format_argument, on_printed_value, printed
+from airflow_provider_nextstream.render.template.printing import format_arguments, on_printed_value, printed
 
 # No template can spell this name, so none can read or hide the variable.
 LOCALE_VARIABLE = "document locale"
 
 _TEXT_FILTERS = (
-    *("capitalize", "center", "e", "escape", "forceescape", "indent", "lower", "replace", "safe", "string"),
+    *("capitalize", "center", "e", "escape", "forceescape", "indent", "lower", "safe", "string"),
     *("striptags", "title", "trim", "truncate", "upper", "urlize", "wordcount", "wordwrap"),
 )
 # One is random, one prints Python's notation and one reaches for Python's attributes.
@@ -126,8 +126,24 @@ def join(context: Context, values: Iterable[Any], d: str = "", attribute: str | 
 
 
 def format_text(pattern: str, *args: object, **kwargs: object) -> str:
-    named = {name: format_argument(value) for name, value in kwargs.items()}
-    return do_format(printed(pattern), *map(format_argument, args), **named)
+    return do_format(printed(pattern), *format_arguments(args), **format_arguments(kwargs))
+
+
+@pass_context
+def replace(context: Context, text: object, old: object, new: object, count: int | None = None) -> str:
+    return do_replace(context.eval_ctx, printed(text), printed(old), printed(new), count)
+
+
+def urlencode(value: object) -> str:
+    if isinstance(value, dict):
+        return do_urlencode({name: printed(item) for name, item in value.items()})
+    return do_urlencode(printed(value))
+
+
+@pass_context
+def xmlattr(context: Context, attributes: dict[str, object], autospace: bool = True) -> str:
+    present = {name: printed(value) for name, value in attributes.items() if value is not None}
+    return do_xmlattr(context.eval_ctx, present, autospace)
 
 
 @pass_context
@@ -151,11 +167,15 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "float": exact_float,
     "format": format_text,
     "int": exact_int,
+    "items": lambda fields: fields.items(),  # Jinja's takes a missing name for an empty object
     "join": join,
     "money": money,
     "number": number,
     "percent": percent,
     "qr": on_printed_value(codes.qr),
+    "replace": replace,
     "round": exact_round,
     "sum": exact_sum,
+    "urlencode": urlencode,
+    "xmlattr": xmlattr,
 }

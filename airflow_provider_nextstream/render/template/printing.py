@@ -24,8 +24,14 @@ def printed(value: object) -> str:
     raise ValueFault(f"The value to print is {describe(value)}. Name one of its fields, loop over it, or use `|join`.")
 
 
-def format_argument(value: object) -> object:
-    """A value for `%` and `format`, which need numbers as numbers."""
+def format_arguments(value: Any) -> Any:
+    """The arguments of `%` or `format`, with their nulls made blank. Numbers stay numbers."""
+    if isinstance(value, dict):
+        return {name: _format_argument(item) for name, item in value.items()}
+    return tuple(map(_format_argument, value)) if isinstance(value, tuple) else _format_argument(value)
+
+
+def _format_argument(value: object) -> object:
     return value if isinstance(value, int | float | Decimal) else printed(value)
 
 

@@ -14,7 +14,7 @@ from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.template.arithmetic import OPERATORS, calculate
 from airflow_provider_nextstream.render.template.faults import Missing
 from airflow_provider_nextstream.render.template.filters import FILTERS
-from airflow_provider_nextstream.render.template.printing import format_argument, printed
+from airflow_provider_nextstream.render.template.printing import format_arguments, printed
 
 # Filters that only the rewriter below can name.
 _PRINT, _METHOD, _LITERAL = "as text", "as method", "as decimal"
@@ -52,11 +52,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def wrap_str_format(self, value: Any) -> Callable[..., str] | None:
         safe_format = super().wrap_str_format(value)
-        if safe_format is None or value.__name__ != "format":
-            return safe_format
-        return lambda *args, **kwargs: safe_format(
-            *map(format_argument, args), **{name: format_argument(item) for name, item in kwargs.items()}
-        )
+        if safe_format is None:
+            return None
+        if value.__name__ == "format_map":
+            return lambda fields: safe_format(format_arguments(fields))
+        return lambda *args, **kwargs: safe_format(*format_arguments(args), **format_arguments(kwargs))
 
     def _method(self, obj: Any, name: str) -> Any:
         return super().getattr(obj, name)
