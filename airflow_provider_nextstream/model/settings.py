@@ -21,6 +21,7 @@ class RunSettings(Record, frozen=True, kw_only=True):
     run_id: str
     shard: Shard | None = None
     rows: RowSettings | None = None  # None where the source holds manifests
+    dag_id: str | None = None  # the DAG that made the run, whose readers may see it in the Airflow UI
 
     dedupe_scope: str = ""
     overwrite: bool = False
