@@ -28,6 +28,8 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def calculate(symbol: str, left: Any, right: Any) -> Any:
+    if type(left) is type(right) is Decimal:
+        return OPERATORS[symbol](left, right)
     if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
         if isinstance(left, int) and isinstance(right, int) and symbol != "**":
             return OPERATORS[symbol](left, right)

@@ -104,12 +104,13 @@ def _modules(text: str, symbology: str, **options: str) -> list[bytes]:
 def _svg(rows: list[bytes], width: str, height: str) -> Markup:
     if not all(isinstance(length, str) and _LENGTH.fullmatch(length) for length in (width, height)):
         raise ValueFault('The size of a code must be a length such as "30mm".')
-    path = "".join(
-        f"M{run.start()} {y}H{run.end()}v1H{run.start()}z"
-        for y, row in enumerate(rows)
-        for run in _DARK_RUN.finditer(row)
-    )
     columns = len(rows[0])
+    numerals = [str(place) for place in range(columns + 1)]
+    path = ""
+    for y, row in zip(numerals, rows, strict=False):
+        for run in _DARK_RUN.finditer(row):
+            left = numerals[run.start()]
+            path += f"M{left} {y}H{numerals[run.end()]}v1H{left}z"
     return Markup(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {columns} {len(rows)}" preserveAspectRatio="none">'

@@ -82,6 +82,8 @@ def date(context: Context, value: object, format: str = "medium", order: str | N
 def decimal(context: Context, value: object, mark: str | None = None) -> Decimal | None:
     if is_blank(value):
         return None
+    if not isinstance(value, str):
+        return to_decimal(value)
     return to_decimal(value, number_format(context.parent[LOCALE_VARIABLE]).decimal_mark, mark)
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from functools import wraps
+from html import escape
 from typing import Any
 
 from jinja2 import Undefined
+from markupsafe import Markup
 
 from airflow_provider_nextstream.render.template.faults import ValueFault
 from airflow_provider_nextstream.render.template.numbers import describe, to_decimal
@@ -22,6 +24,12 @@ def printed(value: object) -> str:
     if isinstance(value, Decimal | float):
         return format(to_decimal(value), "f")
     raise ValueFault(f"The value to print is {describe(value)}. Name one of its fields, loop over it, or use `|join`.")
+
+
+def as_html(value: object) -> str:
+    if type(value) is not str:
+        value = printed(value)
+    return value if isinstance(value, Markup) else escape(value)
 
 
 def format_arguments(value: Any) -> Any:

@@ -4,42 +4,46 @@ from collections.abc import Callable, MutableMapping
 from decimal import Decimal
 from typing import Any
 
-from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, nodes
+from jinja2 import BaseLoader, Environment, Template, TemplateNotFound
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from jinja2.visitor import NodeTransformer
+from jinja2.utils import Namespace
 
 from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.template.arithmetic import OPERATORS, calculate
+from airflow_provider_nextstream.render.template.compiling import AS_DECIMAL, AS_METHOD, AS_TEXT, Generator, Rewriter
 from airflow_provider_nextstream.render.template.faults import Missing
 from airflow_provider_nextstream.render.template.filters import FILTERS
-from airflow_provider_nextstream.render.template.printing import format_arguments, printed
-
-# Filters that only the rewriter below can name.
-_PRINT, _METHOD, _LITERAL = "as text", "as method", "as decimal"
+from airflow_provider_nextstream.render.template.printing import as_html, format_arguments, printed
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(OPERATORS)
+    code_generator_class = Generator
+    as_html = staticmethod(as_html)
 
     def __init__(self, assets: Assets) -> None:
-        super().__init__(loader=_FolderLoader(assets), autoescape=True, undefined=Missing, auto_reload=False)
-        self.filters = {**FILTERS, _PRINT: printed, _METHOD: self._method, _LITERAL: Decimal}
+        super().__init__(
+            loader=_FolderLoader(assets), autoescape=True, undefined=Missing, finalize=printed, auto_reload=False
+        )
+        self.filters = {**FILTERS, AS_TEXT: printed, AS_METHOD: self._method, AS_DECIMAL: Decimal}
         self.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": printed}
         del self.globals["lipsum"]
 
     def build(self, source: str, name: str) -> Template:
-        tree = _Rewriter().visit(self.parse(source, name)).set_environment(self)
+        tree = Rewriter().visit(self.parse(source, name)).set_environment(self)
         return self.template_class.from_code(self, self.compile(tree, name, name), self.globals)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         """`order.items` is the data's key or nothing. Python's methods appear only where they are called."""
-        if type(obj) is dict:
-            try:
+        try:
+            if type(obj) is dict:
                 return obj[attribute]
-            except KeyError:
-                return self.undefined(obj=obj, name=attribute)
+            if type(obj) is Namespace and not attribute.startswith("_"):
+                return getattr(obj, attribute)
+        except (KeyError, AttributeError):
+            return self.undefined(obj=obj, name=attribute)
         value = super().getattr(obj, attribute)
         is_method = callable(value) and isinstance(obj, str | list | int | Decimal)
         return self.undefined(obj=obj, name=attribute) if is_method else value
@@ -76,40 +80,3 @@ class _FolderLoader(BaseLoader):
                 raise
             raise TemplateNotFound(path) from error
         return environment.build(source, path)
-
-
-class _Rewriter(NodeTransformer):
-    """Gives Jinja's syntax the meaning that documents need, once, when a template is compiled."""
-
-    def visit_Output(self, node: nodes.Output) -> nodes.Node:
-        return self._print_each(node)
-
-    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
-        return self._print_each(node)
-
-    def visit_Const(self, node: nodes.Const) -> nodes.Node:
-        if isinstance(node.value, float):
-            return _filtered(nodes.Const(repr(node.value), lineno=node.lineno), _LITERAL)
-        return node
-
-    def visit_Call(self, node: nodes.Call) -> nodes.Node:
-        self.generic_visit(node)
-        if isinstance(node.node, nodes.Getattr):
-            node.node = _filtered(node.node.node, _METHOD, nodes.Const(node.node.attr, lineno=node.lineno))
-        return node
-
-    def visit_Import(self, node: nodes.Import | nodes.FromImport | nodes.Include) -> nodes.Node:
-        # Jinja runs a file without context only once, so its variables would pass from one document to the next.
-        node.with_context = True
-        return self.generic_visit(node)
-
-    visit_FromImport = visit_Include = visit_Import
-
-    def _print_each(self, node: nodes.Output | nodes.Concat) -> nodes.Node:
-        self.generic_visit(node)
-        node.nodes = [part if isinstance(part, nodes.TemplateData) else _filtered(part, _PRINT) for part in node.nodes]
-        return node
-
-
-def _filtered(value: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Filter:
-    return nodes.Filter(value, name, list(arguments), [], None, None, lineno=value.lineno)

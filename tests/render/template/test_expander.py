@@ -11,7 +11,7 @@ SECRET = "Wanda-4711"
 
 def test_data_stays_text():
     assert expand("<p title='{{ a }}'>{{ a }}</p>", {"a": "<b>'&{{ 7 }}"}) == (
-        "<p title='&lt;b&gt;&#39;&amp;{{ 7 }}'>&lt;b&gt;&#39;&amp;{{ 7 }}</p>"
+        "<p title='&lt;b&gt;&#x27;&amp;{{ 7 }}'>&lt;b&gt;&#x27;&amp;{{ 7 }}</p>"
     )
 
 
@@ -21,6 +21,11 @@ def test_data_stays_text():
 )
 def test_data_is_escaped_after_any_filter(expression):
     assert expand("{{ " + expression + " }}", {"a": "<i>"}) == "&lt;i&gt;"
+
+
+def test_escaping_can_be_switched_off_by_the_template_alone():
+    source = "{{ a|safe }}{% autoescape false %}{{ a }}{{ b }}{% endautoescape %}{{ a }}"
+    assert expand(source, {"a": "<i>", "b": None}) == "<i><i>&lt;i&gt;"
 
 
 def test_extends_include_and_macros():

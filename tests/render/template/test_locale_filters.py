@@ -28,6 +28,7 @@ def show(filters, value, locale=None):
             "$12,345,678,901,234,567,890,123,456,789.01",
         ),
         ("money('JPY')", Decimal("1234.5"), "ja-JP", "￥1,235"),
+        ("money('CHF')", 1234567, "de-CH", "CHF_1&#x27;234&#x27;567.00"),
         ("money('KWD')", 1, "en", "KWD_1.000"),
         ("money('INR')", 12345678, "en-IN", "₹1,23,45,678.00"),
         ("money('EUR', 0)", Decimal("9.5"), "en_IE", "€10"),
@@ -57,7 +58,9 @@ def test_values_are_written_as_the_locale_writes_them(filters, value, locale, ex
 def test_money_agrees_with_babel(amount, locale, currency):
     with localcontext(rounding=ROUND_HALF_UP):
         expected = format_currency(amount, currency, locale=locale.replace("-", "_"))
-    assert money_format(locale, currency).apply(amount).replace("\u00a0", "") == expected.replace("\u00a0", "")
+    # Babel omits the space after a symbol of letters, and takes two Swiss group marks for a pattern's quotes.
+    overlooked = str.maketrans("", "", "\u00a0'")
+    assert money_format(locale, currency).apply(amount).translate(overlooked) == expected.translate(overlooked)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,53 @@
+"""Gives Jinja's syntax the meaning that documents need, once, when a template is compiled."""
+
+from typing import Any
+
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
+from jinja2.visitor import NodeTransformer
+
+# Filters that no template can spell.
+AS_TEXT, AS_METHOD, AS_DECIMAL = "as text", "as method", "as decimal"
+
+
+class Generator(CodeGenerator):
+    """Prints each `{{ value }}` with one call. Jinja's own way makes a Markup of each, which doubles a table's time."""
+
+    def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
+        if not isinstance(node, nodes.TemplateData):
+            raise nodes.Impossible  # Jinja would escape a constant first, and so print `none` as "None".
+        return super()._output_child_to_const(node, frame, finalize)
+
+    def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
+        if frame.eval_ctx.autoescape and not frame.eval_ctx.volatile:
+            self.write("(environment.as_html(")
+        else:
+            super()._output_child_pre(node, frame, finalize)
+
+
+class Rewriter(NodeTransformer):
+    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
+        node.nodes = [_filtered(self.visit(part), AS_TEXT) for part in node.nodes]
+        return node
+
+    def visit_Const(self, node: nodes.Const) -> nodes.Node:
+        if isinstance(node.value, float):
+            return _filtered(nodes.Const(repr(node.value), lineno=node.lineno), AS_DECIMAL)
+        return node
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:
+        self.generic_visit(node)
+        if isinstance(node.node, nodes.Getattr):
+            node.node = _filtered(node.node.node, AS_METHOD, nodes.Const(node.node.attr, lineno=node.lineno))
+        return node
+
+    def visit_Import(self, node: nodes.Import | nodes.FromImport | nodes.Include) -> nodes.Node:
+        # Jinja runs a file without context only once, so its variables would pass from one document to the next.
+        node.with_context = True
+        return self.generic_visit(node)
+
+    visit_FromImport = visit_Include = visit_Import
+
+
+def _filtered(value: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Filter:
+    return nodes.Filter(value, name, list(arguments), [], None, None, lineno=value.lineno)
