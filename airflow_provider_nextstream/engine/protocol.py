@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 import msgspec
 
-from airflow_provider_nextstream.model.errors import ErrorCode
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.manifest import Manifest
 
 MAX_BATCH_SIZE = 64
@@ -24,6 +24,13 @@ class RenderResult(msgspec.Struct, frozen=True, array_like=True):
     @classmethod
     def failed(cls, code: ErrorCode, message: str) -> "RenderResult":
         return cls("timeout" if code is ErrorCode.ENGINE_TIMEOUT else "failed", error_code=code, error_message=message)
+
+    @property
+    def error(self) -> DocumentError | None:
+        if self.status == "rendered":
+            return None
+        usual = ErrorCode.ENGINE_TIMEOUT if self.status == "timeout" else ErrorCode.RENDER_EXCEPTION
+        return DocumentError(self.error_code or usual, self.error_message or "Rendering failed.")
 
     def __repr__(self) -> str:
         return f"RenderResult({self.status!r}, pages={self.pages}, error_message={self.error_message!r})"

@@ -57,3 +57,7 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def __repr__(self) -> str:
         return f"Manifest(job_id={self.job_id!r}, output={self.output!r})"
+
+
+def manifest_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Manifest)}

@@ -11,11 +11,11 @@ from airflow_provider_nextstream.stores.protocol import ObjectInfo, ObjectStore
 from airflow_provider_nextstream.stores.reading import PinnedObject, read_ahead
 
 
-def load_templates(store: ObjectStore) -> dict[str, bytes]:
+def template_files(store: ObjectStore) -> list[ObjectInfo]:
     files: list[ObjectInfo] = []
     size = 0
     for info in store.list():
-        if _is_template_file(store, info.key):
+        if is_template_file(store, info.key):
             files.append(info)
             size += info.size
         if len(files) > limits.MAX_TEMPLATE_FILES or size > limits.MAX_TEMPLATE_FOLDER_BYTES:
@@ -23,6 +23,11 @@ def load_templates(store: ObjectStore) -> dict[str, bytes]:
                 f"{store.location} holds more than {limits.MAX_TEMPLATE_FILES} files or "
                 f"{limits.MAX_TEMPLATE_FOLDER_BYTES // limits.MIB} MiB. Give the templates a folder of their own."
             )
+    return files
+
+
+def load_templates(store: ObjectStore) -> dict[str, bytes]:
+    files = template_files(store)
     if not files:
         raise SetupError(f"{store.location} holds no templates. Name their folder; 'nextstream init' makes one.")
 
@@ -39,7 +44,7 @@ def templates_digest(templates: Mapping[str, bytes], renderer: str | None) -> st
     return digest_of({name: sha256(content).hexdigest() for name, content in templates.items()}, renderer)[:32]
 
 
-def _is_template_file(store: ObjectStore, key: str) -> bool:
+def is_template_file(store: ObjectStore, key: str) -> bool:
     if any(not name or name.startswith(".") or name == "__pycache__" for name in key.split("/")):
         return False
     # A link may stay inside the folder, as those of a Kubernetes ConfigMap do, but must not lead out of it.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from airflow_provider_nextstream.engine.protocol import RenderEngine
 from airflow_provider_nextstream.model.clock import Clock
-from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, RenderEngineError
+from airflow_provider_nextstream.model.errors import DocumentError, RenderEngineError
 from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus
 from airflow_provider_nextstream.model.source import SourceEntry
 from airflow_provider_nextstream.sources.protocol import Source
@@ -58,11 +58,8 @@ class JobSteps:
             for job, result in zip(jobs, results, strict=True):
                 job.attempts += 1
                 job.render_seconds += result.seconds
-                if result.status == "rendered":
-                    job.rendered, job.error = result, None
-                else:
-                    usual = ErrorCode.ENGINE_TIMEOUT if result.status == "timeout" else ErrorCode.RENDER_EXCEPTION
-                    job.error = DocumentError(result.error_code or usual, result.error_message or "Rendering failed.")
+                job.error = result.error
+                job.rendered = None if job.error else result
             jobs = [job for job, result in zip(jobs, results, strict=True) if result.status == "timeout"]
             if not jobs or jobs[0].attempts >= self.retry_policy.max_attempts:
                 return

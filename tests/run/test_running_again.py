@@ -7,6 +7,7 @@ import pytest
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.run.execution import Run, stored_settings
 from tests.support.runs import Site, json_lines, manifest
+from tests.support.tiny_pdf import tiny_pdf
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_a_corrected_invoice_is_a_conflict_until_overwrite_is_set(site):
     assert [it.last_error_code for it in site.dead_letters()] == ["SPEC-COMMIT-409"]
 
     assert site.run(overwrite=True).faults == []
-    assert b"total" in site.target.read("1.pdf").data
+    assert site.target.read("1.pdf").data == tiny_pdf(ascii({"total": 2}))
     assert len({row.publication_id for row in site.rows() if row.publication_id}) == 2
 
 
