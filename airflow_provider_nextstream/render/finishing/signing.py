@@ -4,11 +4,11 @@ import io
 from datetime import UTC, datetime
 from functools import cached_property
 
+from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.serialization import load_der_private_key
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign.fields import SigSeedSubFilter
-from pyhanko.sign.general import get_pyca_cryptography_hash
 from pyhanko.sign.signers import PdfSignatureMetadata, PdfSigner, SimpleSigner
 
 from airflow_provider_nextstream.model.errors import SetupError
@@ -30,6 +30,7 @@ class PadesSigner:
                 "and its certificate, and the passphrase must be its own."
             ) from None
         self._signer = _ReusedKeySigner(loaded.signing_cert, loaded.signing_key, loaded.cert_registry)
+        self._validity = loaded.signing_cert.not_valid_before, loaded.signing_cert.not_valid_after
         certificates = [loaded.signing_cert, *loaded.cert_registry]
         # Unless told the size, pyHanko signs twice to learn it. The PDF holds the signature in hexadecimal.
         self._reserved = 2 * (_SIGNATURE_BYTES + sum(len(certificate.dump()) for certificate in certificates))
@@ -39,7 +40,7 @@ class PadesSigner:
         self._refuse_outside_validity()
         writer = IncrementalPdfFileWriter(io.BytesIO(data))
         if password is not None:
-            writer.encrypt(password)
+            writer.encrypt(password)  # type: ignore[no-untyped-call]
         metadata = PdfSignatureMetadata(
             field_name="NextStreamSignature",
             md_algorithm="sha256",
@@ -53,8 +54,7 @@ class PadesSigner:
         return output.getvalue()
 
     def _refuse_outside_validity(self) -> None:
-        certificate = self._signer.signing_cert
-        start, end = certificate.not_valid_before, certificate.not_valid_after
+        start, end = self._validity
         if not start <= datetime.now(UTC) <= end:
             raise SetupError(
                 f"The signing certificate is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}. Give a current one."
@@ -70,6 +70,6 @@ class _ReusedKeySigner(SimpleSigner):
 
     def sign_raw(self, data: bytes, digest_algorithm: str) -> bytes:
         mechanism = self.get_signature_mechanism_for_digest(digest_algorithm).signature_algo
-        if mechanism == "rsassa_pkcs1v15" and isinstance(self._key, rsa.RSAPrivateKey):
-            return self._key.sign(data, padding.PKCS1v15(), get_pyca_cryptography_hash(digest_algorithm))
+        if (mechanism, digest_algorithm) == ("rsassa_pkcs1v15", "sha256") and isinstance(self._key, rsa.RSAPrivateKey):
+            return self._key.sign(data, padding.PKCS1v15(), hashes.SHA256())
         return super().sign_raw(data, digest_algorithm)

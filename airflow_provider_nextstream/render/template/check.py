@@ -26,6 +26,7 @@ def check_jinja(assets: Assets, path: str) -> tuple[list[TemplateProblem], list[
     faults = list(_unknown_names(sandbox, tree))
     named = list(_linked_sheets(assets, source, path))
     for use in tree.find_all(_USES_OF_FILES):
+        assert isinstance(use, _USES_OF_FILES)
         if isinstance(use.template, nodes.Const) and isinstance(use.template.value, str):
             try:
                 target = assets.locate(use.template.value)

@@ -97,7 +97,7 @@ def _modules(text: str, symbology: str, **options: str) -> list[bytes]:
     symbol = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat[symbology], **options)
     image = symbol.to_image(add_quiet_zones=True)
     width = image.shape[1]
-    pixels = bytes(image)
+    pixels = bytes(image)  # type: ignore[call-overload]  # the stubs omit its buffer
     return [pixels[start : start + width] for start in range(0, len(pixels), width)]
 
 
