@@ -1,0 +1,119 @@
+"""Refuses a page whose text overlaps other text, is covered or clipped, or leaves the paper.
+
+The flow cannot do any of that, so a page is inspected only if something on it was positioned, pulled by a negative
+margin, or short of room.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
+from airflow_provider_nextstream.render.layout.box import Line
+
+Matrix: TypeAlias = tuple[float, float, float, float, float, float]
+Bounds: TypeAlias = tuple[float, float, float, float]  # top, bottom, left, right
+
+_IDENTITY: Matrix = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+# Text is taken to fill this much of its size above the baseline; tight lines may touch ascenders and descenders.
+_BODY_HEIGHT = 0.65
+_TOLERANCE = 0.5
+
+
+class Setting(NamedTuple):
+    """What is in force while a layer is painted."""
+
+    matrix: Matrix
+    is_backdrop: bool  # faded or behind the flow, like a watermark or a stamp: meant to be printed over
+    clip: Bounds
+
+
+class Guard:
+    def __init__(self, number: int, width: float, height: float, *, is_needed: bool) -> None:
+        self.is_needed = is_needed
+        self.drawn: list[tuple[Sequence[Line], float, float]] = []  # with the origin of each
+        self.setting = Setting(_IDENTITY, False, (0.0, height, 0.0, width))
+        self._number = number
+        self._stretches = [(0, self.setting)]  # from which index in `drawn` each setting holds
+        self._covers: list[tuple[Bounds, int]] = []  # opaque backgrounds, and how much was drawn before each
+
+    def enter(self, setting: Setting) -> None:
+        self.setting = setting
+        self._stretches.append((len(self.drawn), setting))
+
+    def clip(self, x: float, y: float, width: float, height: float) -> None:
+        top, bottom, left, right = _transformed((y, y + height, x, x + width), self.setting.matrix)
+        outer = self.setting.clip
+        clip = max(top, outer[0]), min(bottom, outer[1]), max(left, outer[2]), min(right, outer[3])
+        self.enter(self.setting._replace(clip=clip))
+
+    def cover(self, x: float, y: float, width: float, height: float) -> None:
+        if not self.setting.is_backdrop and not self.setting.matrix[1]:
+            self._covers.append((_transformed((y, y + height, x, x + width), self.setting.matrix), len(self.drawn)))
+
+    def keep_on_page(self, x: float, baseline: float, width: float) -> None:
+        self._check_inside(_transformed((baseline, baseline, x, x + width), self.setting.matrix), self.setting.clip)
+
+    def inspect(self) -> None:
+        if not self.is_needed:
+            return
+        marks = sorted([*self._texts(), *((bounds, order, False) for bounds, order in self._covers)])
+        reaching: list[tuple[Bounds, int, bool]] = []
+        for mark in marks:
+            (top, _, left, right), order, is_text = mark
+            reaching = [other for other in reaching if other[0][1] > top + _TOLERANCE]
+            for (_, _, other_left, other_right), other_order, other_is_text in reaching:
+                if other_left < right - _TOLERANCE and left < other_right - _TOLERANCE:
+                    if is_text and other_is_text:
+                        raise self._refusal("text is printed over other text", top, max(left, other_left))
+                    if is_text != other_is_text and (order < other_order if is_text else other_order < order):
+                        raise self._refusal("a background hides text", top, max(left, other_left))
+            reaching.append(mark)
+
+    def _texts(self) -> Iterator[tuple[Bounds, int, bool]]:
+        stops = [*(start for start, _ in self._stretches[1:]), len(self.drawn)]
+        for (start, (matrix, is_backdrop, clip)), stop in zip(self._stretches, stops, strict=True):
+            is_turned = abs(matrix[1]) > 1e-6 and abs(matrix[0]) > 1e-6
+            if is_backdrop and is_turned:
+                continue  # a diagonal watermark may run off the corners
+            for order, (lines, x, y) in enumerate(self.drawn[start:stop], start):
+                for line in lines:
+                    for left, baseline, text, style, width, _, _ in line[3]:
+                        if not style.is_legible or text.isspace():
+                            continue
+                        bounds = (
+                            y + baseline - style.font_size * _BODY_HEIGHT,
+                            y + baseline,
+                            x + left,
+                            x + left + width,
+                        )
+                        bounds = _transformed(bounds, matrix)
+                        self._check_inside(bounds, clip)
+                        if not (is_backdrop or is_turned or style.color[3] < 0.5):
+                            yield bounds, order, True
+
+    def _check_inside(self, bounds: Bounds, clip: Bounds) -> None:
+        top, bottom, left, right = bounds
+        if max(clip[0] - top, bottom - clip[1], clip[2] - left, right - clip[3]) > _TOLERANCE:
+            raise self._refusal("text runs off the paper or out of a box that clips it", top, left)
+
+    def _refusal(self, fault: str, y: float, x: float) -> DocumentError:
+        return DocumentError(
+            ErrorCode.RENDER_EXCEPTION,
+            f"On page {self._number}, {y * 25.4 / 72:.0f} mm from the top and {x * 25.4 / 72:.0f} mm from the left, "
+            f"{fault}. Give it more room, or widen the @page margin that holds a header or footer.",
+        )
+
+
+def multiply(first: Matrix, then: Matrix) -> Matrix:
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = then
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
+
+
+def _transformed(bounds: Bounds, matrix: Matrix) -> Bounds:
+    if matrix is _IDENTITY:
+        return bounds
+    a, b, c, d, e, f = matrix
+    corners = [(x, y) for x in bounds[2:] for y in bounds[:2]]
+    xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
+    return min(ys), max(ys), min(xs), max(xs)

@@ -1,0 +1,305 @@
+"""Cuts the galley into pages.
+
+Cutting a box gives a head and a tail, both copies. The tail keeps its bottom where the whole box had it, and scrolls
+its content to match, so nothing after it has to move and a page costs only what is on it.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from copy import copy
+from typing import TypeAlias
+
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
+from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Strip
+from airflow_provider_nextstream.render.layout.breaks import avoids_break, forced_between, has_ink
+from airflow_provider_nextstream.render.layout.picture import Picture
+from airflow_provider_nextstream.render.layout.table import Table
+from airflow_provider_nextstream.render.layout.table_rows import Row
+
+Halves: TypeAlias = tuple[Box | None, Box | None]
+Backlog: TypeAlias = tuple[Sequence[Box], int]
+
+_NO_BACKLOG: Backlog = ((), 0)
+# Shares of the page's height.
+_TALLEST_UNCUT_ROW = 0.5
+_TALLEST_REPEATED_ROWS = 0.5
+_FLOATS_LOOKED_PAST = 64
+
+
+class PageCutter:
+    def __init__(self, height: float, next_height: float) -> None:
+        self._height = height
+        self._next_height = next_height
+        self._strict = True
+        self.next_side = "auto"  # "left" or "right" if a forced break asked for it
+
+    def cut_page(self, galley: Box) -> tuple[Box, Box | None]:
+        room = self._height - galley.y
+        head, tail = self._cut(galley, room)
+        if head is None:
+            self._strict = False
+            head, tail = self._cut(galley, room)
+        if head is None:
+            raise DocumentError(
+                ErrorCode.RENDER_EXCEPTION,
+                "A line of text, with the margins and padding above it, is taller than the page. Make it smaller.",
+            )
+        return head, tail.moved(0.0) if tail else None
+
+    def _cut(self, box: Box, room: float) -> Halves:
+        """`room` is measured from the top of the box. No head means that none of it goes on this page."""
+        if box.height + box.spill <= room + EPSILON and not box.forced:
+            return _whole(box), None
+        if self._strict and not box.forced and self._keeps_together(box):
+            return None, box
+        if isinstance(box, Table):
+            return self._cut_table(box, room)
+        if box.side_by_side:
+            return self._cut_across(box, room)
+        if box.lines:
+            return self._cut_lines(box, room)
+        if box.parts or box.backlog:
+            return self._cut_stack(box, room, box.edges(box.width).bottom)
+        return self._cut_leaf(box, room)
+
+    def _keeps_together(self, box: Box) -> bool:
+        if box.backlog:
+            return False
+        if box.style.break_inside == "avoid":
+            return box.height <= self._next_height
+        is_small = box.height <= self._next_height * _TALLEST_UNCUT_ROW
+        return is_small and (box.side_by_side or (box.style.has_height and bool(box.parts or box.lines)))
+
+    def _cut_leaf(self, box: Box, room: float) -> Halves:
+        if isinstance(box, Picture):
+            if self._strict or room < self._height / 2 or box.height <= self._height / 2:
+                return None, box
+            smaller = copy(box)
+            smaller.width, smaller.height = box.width * room / box.height, room
+            return smaller, None
+        if self._strict and box.style.decorated and box.height <= self._next_height * _TALLEST_UNCUT_ROW:
+            return None, box
+        return self._halves(box, room, [], [], _NO_BACKLOG)  # blank space ends with the page
+
+    def _cut_lines(self, box: Box, room: float) -> Halves:
+        lines, limit = box.lines, room + box.scroll + EPSILON
+        count = bisect_right(lines, limit, key=lambda line: line[1])
+        if count == len(lines) and self._strict and lines[-1][1] + box.edges(box.width).bottom > limit:
+            count -= 1
+        if self._strict and count < len(lines):
+            count = min(count, len(lines) - box.style.widows)
+            count = count if count >= box.style.orphans else 0
+        if count <= 0:
+            return None, box
+        head, tail = self._halves(box, room, [], [], _NO_BACKLOG, lines[count][0] if count < len(lines) else None)
+        head.lines = lines[:count]
+        if tail:
+            tail.lines = lines[count:]
+        return head, tail
+
+    def _cut_stack(self, box: Box, room: float, bottom_inset: float) -> Halves:
+        limit = room + box.scroll
+        parts, backlog = _take(box, limit)
+        heads: list[Box] = []
+        floating: list[tuple[int, Box]] = []  # the tails of floats, each with its index in `parts`
+        sources: list[int] = []  # the index in `parts` of each head
+        previous = None
+        rest: list[Box] = []
+        for index, part in enumerate(parts):
+            style = part.style
+            if style.in_flow and previous and (box.forced and (side := forced_between(previous, part))):
+                self.next_side = side
+                rest = parts[index:]
+                gap = max(min(part.y - previous.y - previous.height, part.edges(box.width).margin_top), 0.0)
+                return self._halves(box, room, heads, [t for _, t in floating] + rest, backlog, part.y - gap)
+            space = limit - part.y - (bottom_inset if part is parts[-1] and self._strict else 0.0)
+            if part.height + part.spill <= space and not (part.forced or part.backlog):
+                head: Box | None = part
+                tail = None
+            else:
+                head, tail = self._cut(part, space)
+            if head:
+                heads.append(head)
+                sources.append(index)
+            if tail and not (style.in_flow and (head is None or tail.height > 0)):
+                floating.append((index, tail))
+            elif tail:
+                if head is None and self._strict:
+                    index = _acceptable_break(parts, index)
+                    del heads[bisect_right(sources, index - 1) :]
+                    floating = [entry for entry in floating if entry[0] < index]
+                    tail = parts[index]
+                rest = [tail, *parts[index + 1 :]]
+                break
+            if style.in_flow or (style.floats != "none" and not box.backlog):
+                previous = part
+        rest = [tail for _, tail in floating] + rest
+        if rest and not any(head.height or head.spill or head.parts for head in heads):
+            return None, box
+        return self._halves(box, room, heads, rest, backlog)
+
+    def _cut_across(self, box: Box, room: float) -> Halves:
+        if box.lines and box.lines[0][2] - box.scroll > room and box.lines[0][3] and box.height <= self._next_height:
+            return None, box
+        limit = room + box.scroll
+        if isinstance(box, Row):
+            limit = _between_tiers(box, limit, self._next_height)
+        parts, backlog = _take(box, limit)
+        heads, tails = [], []
+        has_progress = False
+        for part in parts:
+            if part.y >= limit - EPSILON:
+                tails.append(part)
+                continue
+            if part.scroll < 0 and part.y + part.height > limit + EPSILON:
+                part = copy(part)
+                part.scroll = 0.0  # a cell that is cut starts at its top
+            head, tail = self._cut(part, limit - part.y)
+            if head is None and self._strict and not box.backlog and part.y <= box.scroll + EPSILON:
+                return None, box
+            heads += [head] if head else []
+            has_progress |= head is not None and (tail is not None or has_ink(head))
+            if tail is None and isinstance(box, Row) and part.y + part.height > limit + EPSILON:
+                tail = _emptied(part, limit)
+            tails += [tail] if tail else []
+        text_is_left = bool(box.lines) and box.lines[0][2] > limit
+        if not has_progress and (text_is_left or any(map(has_ink, tails))):
+            return None, box
+        top = min([tail.y for tail in tails] + ([limit - box.style.leading] if text_is_left else []), default=None)
+        if not (text_is_left or backlog[0] or any(map(has_ink, tails))):
+            tails, top = [], None
+        for index, tail in enumerate(tails):
+            if tail.backlog and top is not None and not isinstance(box, Strip):
+                tails[index] = raised = tail.moved(top)
+                raised.height += tail.y - top
+        first, second = self._halves(box, limit - box.scroll, heads, tails, backlog, top)
+        if second:
+            first.lines, second.lines = ((), box.lines) if text_is_left else (box.lines, ())
+        return first, second
+
+    def _cut_table(self, table: Table, room: float) -> Halves:
+        spacing = table.style.border_spacing[1]
+        carried = table.carry_rows(None, in_foot=True)
+        repeated = _stack_height([*table.head, *table.foot, *carried], spacing)
+        if repeated > self._next_height * _TALLEST_REPEATED_ROWS or not (table.parts or table.backlog):
+            plain = copy(table)
+            plain.parts, plain.head, plain.foot = _whole(table).shown(), (), ()
+            plain.backlog = table.backlog and _NO_BACKLOG
+            return self._cut_stack(plain, room, 0.0) if plain.parts else self._cut_leaf(plain, room)
+        reserve = _stack_height([*carried, *table.foot], spacing) + spacing + table.edges(table.width).bottom
+        while True:
+            head, tail = self._cut_stack(table, room - reserve, 0.0)
+            if not (isinstance(head, Table) and head.parts):
+                return None, table
+            rows = [row for row in head.parts if isinstance(row, Row)]
+            finished = rows[:-1] if tail and tail.parts and tail.parts[0].backlog else rows
+            balance = next((row.balance for row in reversed(finished) if row.balance is not None), table.balance)
+            carried = table.carry_rows(balance, in_foot=True) if tail and balance is not None else []
+            needed = _stack_height([*carried, *table.foot], spacing)
+            if needed <= reserve + EPSILON:
+                break
+            reserve = needed
+        bottom = rows[-1].y + rows[-1].height + spacing
+        head.foot = _stacked([*carried, *table.foot], bottom, spacing)
+        head.height = bottom + needed + table.edges(table.width).bottom - head.scroll
+        if isinstance(tail, Table):
+            brought = table.carry_rows(balance, in_foot=False) if balance is not None else []
+            above = [*table.own_head, *brought]
+            top = tail.scroll - _stack_height(above, spacing)
+            tail.head, tail.balance = _stacked(above, top, spacing), balance
+            growth = tail.scroll - top + spacing + table.edges(table.width).top
+            tail.scroll, tail.y, tail.height = tail.scroll - growth, tail.y - growth, tail.height + growth
+        return head, tail
+
+    def _halves(
+        self, box: Box, room: float, heads: list[Box], tails: list[Box], backlog: Backlog, top: float | None = None
+    ) -> tuple[Box, Box | None]:
+        """`top` is where the tail starts, if that is above its first part."""
+        head = copy(box)
+        head.parts, head.backlog, head.height = heads, None, max(min(box.height, room), 0.0)
+        head.spill = max(min(box.height + box.spill, room) - head.height, 0.0)
+        overlays = box.extra.overlays if box.extra else []
+        later = [each for each in overlays if _belongs_later(each, room + box.scroll)]
+        tops = [part.y for part in (*tails, *later) if part.height or part.spill or part.parts]
+        tops += [] if top is None else [top]
+        if not (tops or tails or backlog[0]):
+            return head, None
+        tail = copy(box)
+        tail.parts, tail.lines, tail.backlog = tails, (), backlog
+        tail.scroll = min(tops, default=room + box.scroll)
+        distance = tail.scroll - box.scroll
+        tail.y, tail.height = box.y + distance, box.height - distance
+        if box.extra:
+            head.extra, tail.extra = box.extra.divided(later)
+        if box.style.has_border and tail.height > 0 and not isinstance(box, Table):
+            head.style = box.style.but(border_bottom_style="none")
+            tail.style = box.style.but(border_top_style="none")
+        return head, tail
+
+
+def _take(box: Box, limit: float) -> tuple[list[Box], Backlog]:
+    """The parts that this page might hold, with the first that it cannot; and the others."""
+    parts, (source, start) = (list(box.parts), box.backlog) if box.backlog else ([], (box.parts, 0))
+    if box.side_by_side and not isinstance(box, Row):
+        return [*parts, *source[start:]], _NO_BACKLOG
+    stop, below = start, 0
+    while stop < len(source) and below < _FLOATS_LOOKED_PAST:
+        part = source[stop]
+        stop += 1
+        if part.y > limit and (part.height or part.parts):
+            below += _FLOATS_LOOKED_PAST if part.style.in_flow and has_ink(part) else 1
+    return [*parts, *source[start:stop]], (source, stop) if stop < len(source) else _NO_BACKLOG
+
+
+def _whole(box: Box) -> Box:
+    if not box.backlog:
+        return box
+    source, start = box.backlog
+    whole = copy(box)
+    whole.parts, whole.backlog = [*map(_whole, box.parts), *source[start:]], None
+    return whole
+
+
+def _acceptable_break(parts: list[Box], index: int) -> int:
+    """The last place, at or before `index`, where no rule is against a break."""
+    following = parts[index]
+    for before in reversed(range(index)):
+        if parts[before].style.in_flow:
+            if not avoids_break(parts[before], following):
+                break
+            following = parts[before]
+        elif parts[before].height:
+            break
+        index = before
+    return index
+
+
+def _between_tiers(row: Row, limit: float, page_height: float) -> float:
+    """Rows that cells span are cut between two rows, unless one of them is itself tall."""
+    top, height, _ = row.tiers[max(bisect_right(row.tiers, limit, key=lambda tier: tier[0]) - 1, 0)]
+    is_cut = top + height > limit + EPSILON
+    return top if is_cut and top > row.scroll + EPSILON and height <= page_height * _TALLEST_UNCUT_ROW else limit
+
+
+def _emptied(cell: Box, top: float) -> Box:
+    rest = Box(cell.style.but(border_top_style="none"))
+    rest.x, rest.y, rest.width, rest.height = cell.x, top, cell.width, cell.y + cell.height - top
+    rest.backlog = _NO_BACKLOG
+    return rest
+
+
+def _belongs_later(overlay: Box, limit: float) -> bool:
+    is_on_page = overlay.extra is not None and overlay.extra.on_page
+    return not is_on_page and overlay.y + overlay.height > limit + EPSILON and has_ink(overlay)
+
+
+def _stack_height(rows: Sequence[Box], spacing: float) -> float:
+    return sum(row.height + spacing for row in rows)
+
+
+def _stacked(rows: Sequence[Row], y: float, spacing: float) -> list[Row]:
+    placed = []
+    for row in rows:
+        placed.append(row.moved(y))
+        y += row.height + spacing
+    return placed

@@ -1,0 +1,203 @@
+"""Draws the boxes of one page, in the order that CSS stacks them."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from airflow_provider_nextstream.render.assets import Assets
+from airflow_provider_nextstream.render.layout import decoration
+from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Extra
+from airflow_provider_nextstream.render.layout.guard import Guard, Matrix, Setting, multiply
+from airflow_provider_nextstream.render.layout.picture import Picture
+from airflow_provider_nextstream.render.layout.table import Table
+from airflow_provider_nextstream.render.layout.table_rows import Measures, Row
+from airflow_provider_nextstream.render.paint import Canvas
+from airflow_provider_nextstream.render.style.computed import Border
+from airflow_provider_nextstream.render.style.values import resolve
+
+Layer: TypeAlias = tuple[Box, float, float]  # a positioned box, and the origin that it is placed from
+
+
+class Painter:
+    """Methods take the position of the parent's content, or, if named for a box's own part, of its border box."""
+
+    def __init__(self, canvas: Canvas, assets: Assets, guard: Guard, page_top: float, *, has_layers: bool) -> None:
+        self._canvas = canvas
+        self._assets = assets
+        self._guard = guard
+        self._page_top = page_top
+        self._has_layers = has_layers
+
+    def paint_layer(self, box: Box, x: float, y: float, more: Sequence[Layer] = ()) -> None:
+        """A box with its effects, and the positioned boxes in it."""
+        style, canvas, guard = box.style, self._canvas, self._guard
+        if style.opacity <= 0:
+            return
+        x, y = x + box.x, y + box.y
+        if style.position == "relative":
+            x += resolve(style.left, box.width) if style.left is not None else -resolve(style.right or 0.0, box.width)
+            y += resolve(style.top, 0.0) if style.top is not None else -resolve(style.bottom or 0.0, 0.0)
+        layers = [*self._layers_in(box, x, y), *more] if self._has_layers else []
+        layers.sort(key=lambda layer: (layer[0].style.z_index, layer[0].extra.serial if layer[0].extra else 0))
+        clips = style.overflow != "visible" and bool(style.radii or layers)
+        outer = guard.setting
+        if has_state := clips or style.opacity < 1 or bool(style.transform):
+            canvas.push()
+        is_backdrop = style.opacity < 1 or (style.z_index < 0 and style.position != "static")
+        if has_state or is_backdrop:
+            matrix = outer.matrix
+            if style.transform:
+                own = _matrix(box, x, y)
+                canvas.transform(*own)
+                matrix = multiply(own, matrix)
+            if style.opacity < 1:
+                canvas.fade(style.opacity)
+            guard.enter(Setting(matrix, outer.is_backdrop or is_backdrop, outer.clip))
+        if style.decorated:
+            self._decorate(box, x, y)
+        if clips:
+            canvas.clip(x, y, box.width, box.height, decoration.corner_radii(style, box.width, box.height))
+            guard.clip(x, y, box.width, box.height)
+        for layer in layers:
+            if layer[0].style.z_index < 0:
+                self.paint_layer(*layer)
+        self._paint_inside(box, x, y)
+        for layer in layers:
+            if layer[0].style.z_index >= 0:
+                self.paint_layer(*layer)
+        if has_state:
+            if clips and style.has_border:
+                decoration.draw_border(canvas, style, x, y, box.width, box.height)
+            canvas.pop()
+        if guard.setting is not outer:
+            guard.enter(outer)
+
+    def _layers_in(self, box: Box, x: float, y: float) -> Iterator[Layer]:
+        y -= box.scroll
+        for overlay in box.extra.overlays if box.extra else ():
+            yield overlay, x, self._page_top if overlay.extra and overlay.extra.on_page else y
+        for part in box.shown():
+            if part.style.position == "relative":
+                yield part, x, y
+            elif (part.parts or part.extra) and not part.style.has_effects:
+                yield from self._layers_in(part, x + part.x, y + part.y)
+
+    def _paint_parts(self, parts: Sequence[Box], x: float, y: float) -> None:
+        for part in parts:
+            style = part.style
+            if style.has_effects:
+                if style.position != "relative":
+                    self.paint_layer(part, x, y)
+                continue
+            if style.decorated:
+                self._decorate(part, x + part.x, y + part.y)
+            self._paint_inside(part, x + part.x, y + part.y)
+
+    def _decorate(self, box: Box, x: float, y: float) -> None:
+        style = box.style
+        if isinstance(box, Row) or box.height <= 0:
+            return
+        decoration.draw_background(self._canvas, self._assets, style, x, y, box.width, box.height)
+        if style.has_border:
+            decoration.draw_border(self._canvas, style, x, y, box.width, box.height)
+        if style.fill and style.fill[3] == 1 and style.display != "inline":
+            self._guard.cover(x, y, box.width, box.height)
+
+    def _paint_inside(self, box: Box, x: float, y: float) -> None:
+        if box.extra:
+            self._paint_extra(box, box.extra, x, y)
+        y -= box.scroll
+        if not box.text:
+            if isinstance(box, Table):
+                self._paint_table(box, x, y)
+                return
+            if isinstance(box, Picture) and box.style.visibility == "visible":
+                decoration.draw_picture(self._canvas, box, x, y)
+        if box.parts:
+            self._paint_parts(box.parts, x, y)
+        if lines := box.lines:
+            self._guard.drawn.append((lines, x, y))
+            draw = self._canvas.text
+            for line in lines:
+                for left, baseline, text, style, width, stretch, rtl in line[3]:
+                    if not style.plain_ink:
+                        if not style.is_legible:
+                            continue
+                        decoration.draw_text_lines(self._canvas, style, x + left, y + baseline, width)
+                    draw(
+                        x + left,
+                        y + baseline,
+                        text,
+                        style.font,
+                        style.font_size,
+                        style.color,
+                        style.letter_spacing,
+                        style.word_spacing + stretch,
+                        rtl,
+                    )
+
+    def _paint_extra(self, box: Box, extra: Extra, x: float, y: float) -> None:
+        self._guard.is_needed |= extra.cramped
+        if extra.link:
+            self._canvas.link(x, y, box.width, box.height, extra.link)
+        if extra.anchor:
+            self._canvas.anchor(extra.anchor, x, y)
+        if (marker := extra.marker) and marker.style.is_legible:
+            style, edges = marker.style, box.edges(box.width)
+            width, rtl = style.text_width(marker.text), style.direction == "rtl"
+            left = x + box.width if rtl else x - width
+            baseline = y + (box.baseline() or edges.top + style.above)
+            self._canvas.text(left, baseline, marker.text, style.font, style.font_size, style.color, rtl=rtl)
+            self._guard.keep_on_page(left, baseline, width)
+
+    def _paint_table(self, table: Table, x: float, y: float) -> None:
+        """All fills come before all cells, and collapsed borders last, since they lie across two rows."""
+        rows = [row for row in table.shown() if isinstance(row, Row)]
+        tiers = [(y + row.y + top, height, measures) for row in rows for top, height, measures in _tiers_shown(row)]
+        canvas = self._canvas
+        for top, height, measures in tiers:
+            for left, width, color in measures.fills:
+                canvas.rect(x + left, top, width, height, color)
+        self._paint_parts(rows, x, y)
+        previous: list[tuple[float, float, Border]] | None = None
+        for top, height, measures in tiers:
+            if measures.above != previous:
+                self._paint_rules(measures.above, x, top)
+            previous = measures.below
+            for left, border in measures.uprights:
+                half = border.width / 2
+                decoration.draw_rule(canvas, border, x + left - half, top - half, border.width, height + border.width)
+            self._paint_rules(measures.below, x, top + height)
+
+    def _paint_rules(self, rules: list[tuple[float, float, Border]], x: float, y: float) -> None:
+        for left, width, border in rules:
+            decoration.draw_rule(self._canvas, border, x + left, y - border.width / 2, width, border.width)
+
+
+def _tiers_shown(row: Row) -> Sequence[tuple[float, float, Measures]]:
+    """Of a row that a page break has cut, only as much as is on this page."""
+    tiers = row.tiers
+    if len(tiers) == 1 and tiers[0][1] == row.height:
+        return tiers
+    first, last = (bisect_right(tiers, y, key=lambda tier: tier[0]) for y in (row.scroll, row.scroll + row.height))
+    shown = []
+    for top, height, measures in tiers[max(first - 1, 0) : last]:
+        start, end = max(top - row.scroll, 0.0), min(top + height - row.scroll, row.height)
+        if end - start > EPSILON:
+            shown.append((start, end - start, measures))
+    return shown
+
+
+def _matrix(box: Box, x: float, y: float) -> Matrix:
+    across, down = box.style.transform_origin
+    origin_x, origin_y = x + resolve(across, box.width), y + resolve(down, box.height)
+    matrix: Matrix = (1.0, 0.0, 0.0, 1.0, origin_x, origin_y)
+    for kind, first, second in box.style.transform:
+        a, b = resolve(first, box.width), resolve(second, box.height)
+        if kind == "rotate":
+            step = (math.cos(a), math.sin(a), -math.sin(a), math.cos(a), 0.0, 0.0)
+        else:
+            step = (a, 0.0, 0.0, b, 0.0, 0.0) if kind == "scale" else (1.0, 0.0, 0.0, 1.0, a, b)
+        matrix = multiply(step, matrix)
+    return multiply((1.0, 0.0, 0.0, 1.0, -origin_x, -origin_y), matrix)

@@ -1,0 +1,1 @@
+"""From style sheets to computed styles."""

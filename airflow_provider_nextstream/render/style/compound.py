@@ -1,0 +1,141 @@
+"""Parsers for the longhands whose value has several parts."""
+
+from contextlib import suppress
+
+from airflow_provider_nextstream.render.style.computed import Track
+from airflow_provider_nextstream.render.style.values import (
+    BadValueError,
+    Color,
+    Context,
+    Length,
+    Relative,
+    Token,
+    Tokens,
+    absolute_length,
+    angle,
+    color,
+    function_name,
+    keyword,
+    length,
+    number,
+    only,
+    significant,
+    split_at,
+    url,
+)
+
+_MM = 72 / 25.4
+_PAPER_IN_MM = {"a3": (297, 420), "a4": (210, 297), "a5": (148, 210), "a6": (105, 148), "b4": (250, 353)}
+_PAPER_IN_MM |= {"b5": (176, 250), "jis-b4": (257, 364), "jis-b5": (182, 257), "auto": (210, 297)}
+_PAPER = {name: (width * _MM, height * _MM) for name, (width, height) in _PAPER_IN_MM.items()}
+_PAPER |= {"letter": (612.0, 792.0), "legal": (612.0, 1008.0), "ledger": (792.0, 1224.0)}
+_PLACES = {"left": 0.0, "top": 0.0, "center": 0.5, "right": 1.0, "bottom": 1.0}
+MAX_GRID_COLUMNS = 100
+
+
+def page_size(tokens: Tokens, context: Context) -> tuple[float, float]:
+    words = [keyword(token) for token in tokens]
+    if len(tokens) <= 2 and not any(words):
+        return absolute_length(tokens[0], context), absolute_length(tokens[-1], context)
+    names = [word for word in words if word not in ("portrait", "landscape")] or ["a4"]
+    if len(names) > 1 or names[0] not in _PAPER:
+        raise BadValueError
+    width, height = _PAPER[names[0]]
+    return (height, width) if "landscape" in words else (width, height)
+
+
+def position(tokens: Tokens, context: Context) -> tuple[Length, Length]:
+    if len(tokens) > 2:
+        raise BadValueError
+    words = [keyword(token) for token in tokens]
+    values = [Relative(_PLACES[keyword(t)]) if keyword(t) in _PLACES else length(t, context) for t in tokens]
+    across, down = [*values, Relative(0.5)][:2]
+    if words[0] in ("top", "bottom") or words[1:] in (["left"], ["right"]):
+        return down, across
+    return across, down
+
+
+def background_size(tokens: Tokens, context: Context) -> tuple[Length | None, Length | None]:
+    if len(tokens) > 2:
+        raise BadValueError
+    sizes = [None if keyword(token) == "auto" else length(token, context) for token in tokens]
+    return sizes[0], sizes[1] if len(sizes) == 2 else None
+
+
+def background_image(tokens: Tokens, context: Context) -> str | Color | None:
+    token = only(tokens)
+    if keyword(token) == "none":
+        return None
+    if (address := url(token)) is not None:
+        return context.resolve_url(address)
+    if not function_name(token).endswith("gradient"):
+        raise BadValueError
+    # Leaving a gradient out would leave white text on white paper, so it becomes its mean colour.
+    stops = []
+    for argument in significant(token.arguments):
+        with suppress(BadValueError):
+            stops.append(color(argument, context))
+    if not (weight := sum(stop[3] for stop in stops)):
+        return None
+    red, green, blue = (sum(stop[channel] * stop[3] for stop in stops) / weight for channel in range(3))
+    return red, green, blue, weight / len(stops)
+
+
+def transform(tokens: Tokens, context: Context) -> tuple[tuple[str, Length, Length], ...]:
+    if keyword(tokens[0]) == "none":
+        return ()
+    return tuple(_transform_step(token, context) for token in tokens)
+
+
+def _transform_step(token: Token, context: Context) -> tuple[str, Length, Length]:
+    name = function_name(token)
+    arguments = [only(part) for part in split_at(token.arguments, ",")] if name else []
+    match name, arguments:
+        case "rotate", [turn]:
+            return "rotate", angle(turn), 0.0
+        case "scale", [_] | [_, _]:
+            return "scale", number(arguments[0]), number(arguments[-1])
+        case "translate", [across, down]:
+            return "translate", length(across, context), length(down, context)
+        case "translate" | "translatex", [across]:
+            return "translate", length(across, context), 0.0
+        case "translatey", [down]:
+            return "translate", 0.0, length(down, context)
+    raise BadValueError
+
+
+def tracks(tokens: Tokens, context: Context) -> tuple[Track, ...]:
+    found: list[Track] = []
+    for token in tokens:
+        if function_name(token) != "repeat":
+            found += [] if keyword(token) == "none" else [_track(token, context)]
+            continue
+        count, *repeated = split_at(token.arguments, ",")
+        pattern = [_track(part, context) for part in only(repeated)]
+        if keyword(only(count)) in ("auto-fit", "auto-fill") and len(tokens) == 1 and only(pattern).size:
+            return (pattern[0]._replace(repeats=True),)
+        found += pattern * min(int(number(only(count))), MAX_GRID_COLUMNS + 1)
+    if len(found) > MAX_GRID_COLUMNS:
+        raise BadValueError
+    return tuple(found)
+
+
+def _track(token: Token, context: Context) -> Track:
+    if keyword(token) in ("auto", "max-content", "min-content"):
+        return Track()
+    if token.type == "dimension" and token.lower_unit == "fr" and 0 < token.value < 1e6:
+        return Track(fraction=token.value)
+    if function_name(token) == "minmax" and len(bounds := split_at(token.arguments, ",")) == 2:
+        least, most = (_track(only(bound), context) for bound in bounds)
+        return Track(least.size, most.fraction) if most.fraction else most
+    return Track(length(token, context))
+
+
+def grid_line(tokens: Tokens, _context: Context) -> tuple[bool, int] | None:
+    if keyword(tokens[0]) == "auto":
+        return None
+    is_span = keyword(tokens[0]) == "span"
+    line = int(number(only(tokens[is_span:])))
+    if not 0 < abs(line) <= MAX_GRID_COLUMNS:
+        raise BadValueError
+    return is_span, line
