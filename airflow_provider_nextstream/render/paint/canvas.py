@@ -24,6 +24,7 @@ _URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
 # An imitated italic leans by this much, and an imitated bold is outlined by this part of its size.
 _SLANT = 0.21
 _EMBOLDENING = 0.03
+_USUAL_TEXT_SETTINGS = (False, 0.0)  # not outlined, and no letter spacing
 
 _WATERMARK_COLOR = (0.5, 0.5, 0.5, 0.25)
 _WATERMARK_LENGTH = 0.7  # of the page's diagonal
@@ -197,7 +198,8 @@ class Canvas:
         page = self._page
         scale = NUMBERS[size]
         word_nudge = round(word_spacing / size * EM)
-        manner = face = None
+        manner, face = None, None
+        settings = _USUAL_TEXT_SETTINGS
         for run in runs:
             choice = run.choice
             spacing = 0 if run.shaped else letter_spacing
@@ -205,17 +207,18 @@ class Canvas:
             if manner != (manner := (choice.slant, choice.embolden, spacing)):
                 if choice.embolden:
                     page.set_pen(color, size * _EMBOLDENING)
+                if settings != (settings := (choice.embolden, spacing)):
+                    page.operators.append(f"{2 if choice.embolden else 0} Tr {number(spacing / size, 4)} Tc\n")
                 slant = NUMBERS[size * _SLANT * choice.slant]
-                page.operators.append(
-                    f"{2 if choice.embolden else 0} Tr {number(spacing / size, 4)} Tc "
-                    f"{scale} 0 {slant} -{scale} {NUMBERS[x]} {NUMBERS[baseline]} Tm"
-                )
+                position = f"{scale} 0 {slant} -{scale} {NUMBERS[x]} {NUMBERS[baseline]} Tm"
+            else:
+                position = ""
             # A phrase in a fallback face stays one string, spaces and all, so that it copies out whole.
             if face is None or run.text.strip(" ") or " " not in face.typeface.characters:
                 face = self._lettering[choice.typeface]
-            page.show(face, face.spell(run, word_nudge))
+            page.show(face, face.spell(run, word_nudge), position)
             x += (run.width + word_nudge * run.text.count(" ")) * size / EM + spacing * len(run.text)
-        if manner and any(manner):
+        if settings != _USUAL_TEXT_SETTINGS:
             page.operators.append("0 Tr 0 Tc\n")
 
     def _stroke(self, path: str, color: Color, thickness: float, dash: tuple[float, ...]) -> None:

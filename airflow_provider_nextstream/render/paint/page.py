@@ -12,7 +12,6 @@ Radii = tuple[float, float, float, float]  # clockwise from the top left
 
 # How far from a corner a Bézier control point lies, as a part of the radius, for a quarter circle.
 _CORNER = 1 - 0.5523
-_SHOW = "[(%s)]TJ\n"
 
 
 class Link(NamedTuple):
@@ -54,13 +53,13 @@ class Page:
             self.operators.append("ET\n")
         self.operators.append(operators)
 
-    def show(self, face: FaceUse, spelled: str) -> None:
-        """Where the text before it ended, and within the same string if that can be."""
-        self.set_face(face)
-        if self.operators[-1] is _SHOW:
+    def show(self, face: FaceUse, spelled: str, position: str) -> None:
+        """Without a position it goes on from the text before it, and within the same string if the face is the same."""
+        if not position and face is self.face:
             self.texts[-1] += spelled
             return
-        self.operators.append(_SHOW)
+        self.set_face(face)
+        self.operators.append(f"{position}[(%s)]TJ\n")
         self.texts.append(spelled)
         self.codes.append(face.codes)
 

@@ -1,5 +1,6 @@
 """One word of one script to positioned glyphs, by HarfBuzz."""
 
+import re
 from itertools import groupby
 from typing import NamedTuple
 
@@ -7,6 +8,9 @@ import uharfbuzz as hb
 
 from airflow_provider_nextstream.render.text.memo import Memo
 from airflow_provider_nextstream.render.text.typeface import Typeface
+
+# FiraGO anchors the marks above the Thai yo ying inside the letter before it. Unanchored, they sit right.
+_MISANCHORED_IN_FIRAGO = re.compile(r"\u0e0d[\u0e31\u0e33-\u0e37\u0e47-\u0e4e]+")
 
 
 class PlacedGlyph(NamedTuple):
@@ -43,7 +47,7 @@ def _shape(word: tuple[Typeface, str, bool]) -> ShapedWord:
     buffer.guess_segment_properties()
     buffer.cluster_level = hb.BufferClusterLevel.MONOTONE_GRAPHEMES
     buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
-    hb.shape(typeface.shaper, buffer)
+    hb.shape(typeface.shaper, buffer, _features(typeface, text))
 
     scale = typeface.scale
     infos = buffer.glyph_infos
@@ -59,6 +63,11 @@ def _shape(word: tuple[Typeface, str, bool]) -> ShapedWord:
         )
         clusters.append(Cluster(text[start : ends[start]], glyphs))
     return ShapedWord(tuple(clusters), sum(glyph.advance for cluster in clusters for glyph in cluster.glyphs))
+
+
+def _features(typeface: Typeface, text: str) -> dict[str, list[tuple[int, int, bool]]]:
+    spans = [(*found.span(), False) for found in _MISANCHORED_IN_FIRAGO.finditer(text)]
+    return {"mark": spans} if spans and typeface.postscript_name.startswith("FiraGO") else {}
 
 
 _SHAPED = Memo(_shape, 30_000, lambda word: len(word[1]))
