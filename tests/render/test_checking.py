@@ -32,7 +32,7 @@ def test_every_file_that_does_not_compile_is_named_with_its_line():
 def test_named_templates_are_followed_to_what_they_use_and_no_further():
     files = {
         "a.html": "{% extends 'layouts/base.html' %}",
-        "layouts/base.html": '<link rel="stylesheet" href="style.css">{% include "a.html" %}',
+        "layouts/base.html": '<link rel="stylesheet" href="/style.css">{% include "a.html" %}',
         "style.css": "p { color: red }\np { box-shadow: 0 0 1px red }\ndiv { column-count: 2 }",
         "unused.html": "{% for %}",
     }

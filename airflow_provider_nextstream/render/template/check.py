@@ -1,8 +1,6 @@
 """Finds the Jinja that could never run, without any data."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from jinja2 import TemplateSyntaxError, nodes
 
@@ -11,12 +9,11 @@ from airflow_provider_nextstream.model.rendering import TemplateProblem
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.template.sandbox import Sandbox
 
-_LINKED_SHEET = re.compile(r"""<link\b[^<>]*\bhref=["']?([\w ./-]+\.css)""", re.IGNORECASE)
 _USES_OF_FILES = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
 
 
 def check_jinja(assets: Assets, path: str) -> tuple[list[TemplateProblem], list[str]]:
-    """One template's problems, and the templates and style sheets that it names."""
+    """One template's problems, and the templates that it names."""
     sandbox, source = Sandbox(assets), assets.text(path)
     try:
         sandbox.build(source, path)
@@ -24,7 +21,7 @@ def check_jinja(assets: Assets, path: str) -> tuple[list[TemplateProblem], list[
         return [TemplateProblem(path, error.lineno, str(error.message), refuses=True)], []
     tree = sandbox.parse(source)
     faults = list(_unknown_names(sandbox, tree))
-    named = list(_linked_sheets(assets, source, path))
+    named = []
     for use in tree.find_all(_USES_OF_FILES):
         assert isinstance(use, _USES_OF_FILES)
         if isinstance(use.template, nodes.Const) and isinstance(use.template.value, str):
@@ -44,13 +41,3 @@ def _unknown_names(sandbox: Sandbox, tree: nodes.Template) -> Iterator[tuple[int
         kind, known = ("filter", sandbox.filters) if isinstance(use, nodes.Filter) else ("test", sandbox.tests)
         if use.name not in known:
             yield use.lineno, f"No {kind} named '{use.name}'."
-
-
-def _linked_sheets(assets: Assets, source: str, path: str) -> Iterator[str]:
-    """A link in a shared layout is relative to the template that extends it, so the folder's top is tried too."""
-    for url in _LINKED_SHEET.findall(source):
-        for base in (path, ""):
-            with suppress(DocumentError):
-                if assets.exists(sheet := assets.resolve(url, base)):
-                    yield sheet
-                    break

@@ -61,12 +61,8 @@ def number(context: Context, value: object, digits: int | None = None) -> str:
 
 @pass_context
 def percent(context: Context, value: object, digits: int | None = None) -> str:
-    if is_blank(value):
-        return ""
-    style = percent_format(context.parent[LOCALE_VARIABLE])
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        return style.apply(to_decimal(value.rstrip()[:-1], style.decimal_mark), digits)
-    return style.apply(to_decimal(value, style.decimal_mark) * 100, digits)
+    fraction = decimal(context, value)
+    return "" if fraction is None else percent_format(context.parent[LOCALE_VARIABLE]).apply(fraction * 100, digits)
 
 
 @pass_context
@@ -84,7 +80,9 @@ def decimal(context: Context, value: object, mark: str | None = None) -> Decimal
         return None
     if not isinstance(value, str):
         return to_decimal(value)
-    return to_decimal(value, number_format(context.parent[LOCALE_VARIABLE]).decimal_mark, mark)
+    figure, percent_sign = value.rstrip().removesuffix("%"), value.rstrip().endswith("%")
+    exact = to_decimal(figure, number_format(context.parent[LOCALE_VARIABLE]).decimal_mark, mark)
+    return exact.scaleb(-2) if percent_sign else exact
 
 
 @pass_context
