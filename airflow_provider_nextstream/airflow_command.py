@@ -33,4 +33,4 @@ def run_command(args: argparse.Namespace) -> None:
     own, words = parser.parse_known_args(args.words)
     # Outside a task, hooks look in Airflow's database only when this is set, as `airflow connections test` does.
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
-    raise SystemExit(main(words or ["--help"], NextStreamHook(own.conn_id).opener))
+    raise SystemExit(main(words or ["--help"], NextStreamHook(own.conn_id).opener, parser.prog))

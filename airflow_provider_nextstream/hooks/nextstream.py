@@ -38,13 +38,14 @@ class NextStreamHook(BaseHook):
 
         return StoreOpener(connect=self._s3_access)
 
-    def client(self, service: str) -> Any:
+    def client(self, service: str, region: str | None = None) -> Any:
         """A boto3 client, whose credentials refresh themselves."""
         from airflow_provider_nextstream.stores.s3_access import CLIENT_DEFAULTS
 
         with self._explained():
             return self._session.client(
                 service,
+                region_name=region,
                 endpoint_url=self._aws.conn_config.get_service_endpoint_url(service),
                 config=CLIENT_DEFAULTS.merge(self._aws.config),
                 verify=self._aws.verify,

@@ -1,0 +1,132 @@
+"""What the tasks that work on NextStream's state have in common."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from airflow.sdk import BaseOperator, Context
+
+from airflow_provider_nextstream.hooks import NextStreamHook
+from airflow_provider_nextstream.hooks.defaults import CONFIGURED, state_uri_or_default
+from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.location import Location
+from airflow_provider_nextstream.operators.naming import default_run_id
+from airflow_provider_nextstream.operators.record import RECORD_KEY, TaskRecord
+
+
+class StateOperator(BaseOperator):
+    """A task with a state location, a connection to it, and perhaps a run there."""
+
+    template_fields: Sequence[str] = ("state_uri", "aws_conn_id", "run_id")
+    ui_color = "#dcecfb"
+    _raises_on_kill = False
+
+    def __init__(
+        self,
+        *,
+        state_uri: str | None = None,
+        aws_conn_id: str | None = CONFIGURED,
+        run_id: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.state_uri = state_uri
+        self.aws_conn_id = aws_conn_id
+        self.run_id = run_id
+
+    @cached_property
+    def stop(self) -> threading.Event:
+        """Made on first use, since Airflow copies operators and an Event cannot be copied."""
+        return threading.Event()
+
+    def on_kill(self) -> None:
+        """SIGTERM only calls this. The work must then stop and raise, or the task would end as a success."""
+        self.stop.set()
+        if self._raises_on_kill:
+            # No `except Exception` holds this up, and Airflow retries after it.
+            raise SystemExit("The task was told to stop.")
+
+    @contextmanager
+    def ended_by_sigterm(self) -> Iterator[None]:
+        """For work that does not watch `stop`, and may be broken off anywhere."""
+        self._raises_on_kill = True
+        try:
+            yield
+        finally:
+            self._raises_on_kill = False
+
+    @staticmethod
+    def publish_record(context: Context, record: TaskRecord) -> None:
+        context["ti"].xcom_push(RECORD_KEY, msgspec.to_builtins(record))
+
+
+class RunFollower(StateOperator):
+    """A task about a run that another task made, named by `run_id` or by `run_task_id`."""
+
+    def __init__(self, *, run_task_id: str | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if run_task_id is not None and self.run_id is not None:
+            raise ValueError("Give run_id or run_task_id, not both.")
+        self.run_task_id = run_task_id
+
+    def find_runs(self, context: Context, operator: str) -> list[TaskRecord]:
+        """One record, unless `run_task_id` names a task that is mapped over other things than shards."""
+        if self.run_task_id is None:
+            places = [(self.state_uri, self.aws_conn_id, self.run_id)]
+        else:
+            places = self._recorded_places(context, self.run_task_id) or [
+                self._planned_place(context, self.run_task_id)
+            ]
+        records = [
+            make_record(operator, state_uri, conn_id if self.aws_conn_id == CONFIGURED else self.aws_conn_id, run_id)
+            for state_uri, conn_id, run_id in dict.fromkeys(places)
+        ]
+        self.publish_record(context, records[0])
+        return records
+
+    def find_named_runs(self, context: Context, operator: str) -> list[tuple[TaskRecord, str]]:
+        """For tasks that have no meaning over all runs at once. Each record comes with its run id."""
+        if self.run_id is None and self.run_task_id is None:
+            raise SetupError("Name the run: give run_task_id, the id of the task that ran it, or else run_id.")
+        return [(record, str(record.run_id)) for record in self.find_runs(context, operator)]
+
+    def _recorded_places(self, context: Context, task_id: str) -> list[tuple[str | None, str | None, str | None]]:
+        pulled = context["ti"].xcom_pull(task_ids=task_id, key=RECORD_KEY)
+        values = [pulled] if isinstance(pulled, dict) else pulled or ()
+        records = [TaskRecord.from_xcom(value) for value in values if value]
+        return [(record.state_uri, record.aws_conn_id, record.run_id) for record in records]
+
+    def _planned_place(self, context: Context, task_id: str) -> tuple[str | None, str | None, str | None]:
+        """Where a task that has not started will keep its run, going by its definition."""
+        if not self.dag.has_task(task_id):
+            raise SetupError(
+                f"The DAG has no task {task_id!r}. In a task group, run_task_id starts with the group's id."
+            )
+        task = self.dag.get_task(task_id)
+        arguments = getattr(task, "partial_kwargs", None) or vars(task)
+        given = {name: arguments[name] for name in StateOperator.template_fields if name in arguments}
+        given = self.render_template(given, {**context, "task": task})
+        run_id = given.get("run_id")
+        return (
+            given.get("state_uri") or self.state_uri,
+            given.get("aws_conn_id", CONFIGURED),
+            default_run_id(context, task_id) if run_id is None else run_id,
+        )
+
+
+def make_record(operator: str, state_uri: str | None, aws_conn_id: str | None, run_id: object) -> TaskRecord:
+    """With the defaults filled in. Native rendering turns a run id of digits into a number."""
+    return TaskRecord(
+        operator=operator,
+        state_uri=str(Location.parse(state_uri_or_default(state_uri))),
+        aws_conn_id=NextStreamHook(aws_conn_id).aws_conn_id,
+        run_id=None if run_id is None else str(run_id),
+    )
+
+
+def one_or_all(results: list[dict[str, Any]]) -> dict[str, Any]:
+    """The XCom of a task that followed these runs."""
+    return results[0] if len(results) == 1 else {"runs": results}
