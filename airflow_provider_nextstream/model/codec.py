@@ -35,8 +35,12 @@ def to_gzipped_json(record: object) -> bytes:
 
 
 def from_gzipped_json(data: bytes, kind: type[T], where: str) -> T:
+    return from_json(gunzip(data, where), kind, where)
+
+
+def gunzip(data: bytes, where: str) -> bytes:
     try:
-        return from_json(gzip.decompress(data), kind, where)
+        return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise corrupt(where, str(error)) from None
 

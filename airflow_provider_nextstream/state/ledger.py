@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
-from airflow_provider_nextstream.model.codec import corrupt, from_gzipped_json
+from airflow_provider_nextstream.model.codec import corrupt, from_gzipped_json, gunzip, to_json
 from airflow_provider_nextstream.model.records import JobStatus, JobTerminalEvent
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.checkpoints import read_required
@@ -34,11 +34,16 @@ class Ledger:
         self._checkpoint = checkpoint
 
     def segment(self, number: int) -> Segment:
-        writer = self._checkpoint.writer_of(number)
-        key = layout.ledger_prefix(self._checkpoint.run) + layout.segment_name(writer.epoch, number)
-        where = f"{self._store.location}{key}"
-        rows = from_gzipped_json(read_required(self._store, key), list[JobTerminalEvent], where)
-        return Segment(number, rows, writer.emits_skipped)
+        key = self._key(number)
+        rows = self._parse(key, read_required(self._store, key))
+        return Segment(number, rows, self._checkpoint.writer_of(number).emits_skipped)
+
+    def rows_mentioning(self, number: int, ending: str) -> list[JobTerminalEvent]:
+        """A segment's rows, or none if no string in it ends so. That test costs far less than parsing."""
+        key = self._key(number)
+        data = read_required(self._store, key)
+        wanted = to_json(ending).removeprefix(b'"')
+        return self._parse(key, data) if wanted in gunzip(data, f"{self._store.location}{key}") else []
 
     def segments(self, after: int = 0, *, depth: int = 16) -> Iterator[Segment]:
         """Those numbered above `after` that have not been pruned, in order."""
@@ -55,3 +60,10 @@ class Ledger:
     def rows(self) -> Iterator[JobTerminalEvent]:
         for segment in self.segments():
             yield from segment.rows
+
+    def _key(self, number: int) -> str:
+        epoch = self._checkpoint.writer_of(number).epoch
+        return layout.ledger_prefix(self._checkpoint.run) + layout.segment_name(epoch, number)
+
+    def _parse(self, key: str, data: bytes) -> list[JobTerminalEvent]:
+        return from_gzipped_json(data, list[JobTerminalEvent], f"{self._store.location}{key}")
