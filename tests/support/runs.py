@@ -23,9 +23,9 @@ def json_lines(items):
 class Site:
     """source/, target/ and state/ under one root, which is a path or an S3 URI."""
 
-    def __init__(self, root):
+    def __init__(self, root, opener=None):
         self.root = str(root).rstrip("/")
-        self.opener = StoreOpener()
+        self.opener = opener or StoreOpener()
         self.source, self.templates, self.target, self.state = (
             self.opener.open(f"{self.root}/{name}/") for name in ("source", "templates", "target", "state")
         )
