@@ -107,7 +107,9 @@ class LocalStore:
             status = os.stat(self._root + key)
         except _ABSENT:
             return None
-        return ObjectInfo(key, status.st_size, _version(status)) if stat.S_ISREG(status.st_mode) else None
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        return ObjectInfo(key, status.st_size, _version(status), modified=status.st_mtime)
 
     def _walk(self, folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[ObjectInfo]:
         real = os.path.realpath(self._root + folder)

@@ -15,6 +15,7 @@ class ObjectInfo(NamedTuple):
     size: int
     version: str  # changes when the content does; S3's ETag
     metadata: Mapping[str, str] = NO_METADATA  # not filled by list
+    modified: float | None = None  # Unix time; filled by list, where the store knows it
 
 
 class StoredObject(NamedTuple):

@@ -119,7 +119,8 @@ class S3Store:
         try:
             for page in pages.paginate(Bucket=self.location.container, Prefix=self._prefix + prefix):
                 for item in page.get("Contents", ()):
-                    yield ObjectInfo(item["Key"][len(self._prefix) :], item["Size"], _unquoted(item["ETag"]))
+                    key, modified = item["Key"][len(self._prefix) :], item["LastModified"].timestamp()
+                    yield ObjectInfo(key, item["Size"], _unquoted(item["ETag"]), modified=modified)
         except (BotoCoreError, ClientError) as error:
             raise self._explain("list", prefix, error) from error
 
