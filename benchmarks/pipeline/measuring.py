@@ -1,0 +1,112 @@
+"""The pipeline's rows of the table."""
+
+import json
+import os
+import tempfile
+import time
+from random import Random
+
+from airflow_provider_nextstream import (
+    DocumentJobStreamProcessor,
+    MemoryStore,
+    ObjectStorageCommitter,
+    RenderSettings,
+    Run,
+    RunSettings,
+    StreamProcessorConfig,
+    WorkerPoolEngine,
+)
+from airflow_provider_nextstream.sources.opening import open_source
+from airflow_provider_nextstream.stores.opener import StoreOpener
+from benchmarks.engines import invoice, invoice_pdf, template_files
+from benchmarks.pipeline.site import BenchSite
+from benchmarks.table import Row
+from tests.support import servers
+
+COUNT = 5_000
+_FAST_PEERS = ("ReportLab", "Typst", "fullbleed")
+
+
+def measure(seed):
+    # In memory where possible, so that the server's disk is not what is measured.
+    scratch = "/dev/shm" if os.path.isdir("/dev/shm") else None
+    with tempfile.TemporaryDirectory(dir=scratch) as folder, servers.minio(f"{folder}/minio") as server:
+        os.environ.update(servers.aws_environment(server.endpoint))
+        site = BenchSite(server.new_bucket("bench"), seed)
+        return [
+            *_beside_home_made(site, seed, f"{folder}/airflow"),
+            *_with_latency(site),
+            _two_workers(site),
+            _parent(site),
+            _one_document(site),
+            *_ten_times(site),
+        ]
+
+
+def _beside_home_made(site, seed, airflow_home):
+    engine = min(_FAST_PEERS, key=lambda name: _engine_seconds(name, seed))
+    peer, name = site.home_made(COUNT, engine), f"{engine} + boto3"
+    places = site.places(COUNT)
+    command = site.command(COUNT, places)
+    again = site.command(COUNT, places, run_id="second")
+    assert json.loads(again.output)["skipped_by_idempotency"] == COUNT
+    for interface, ours in (("command", command), ("operator", site.operator(COUNT, airflow_home))):
+        work = f"{COUNT:,} invoices to MinIO, {interface}"
+        yield Row(work, ours.cpu, {name: peer.cpu}, "CPU s", "half the peer", ours.cpu <= peer.cpu / 2)
+        yield Row(work, ours.wall, {name: peer.wall}, "wall s", "", None)
+    gain = command.wall / again.wall
+    yield Row("The same under a new run id, all skipped", gain, {}, "x as fast", "10 or more", gain >= 10)
+
+
+def _engine_seconds(name, seed):
+    random = Random(seed)
+    first, *others = (invoice(random) for _ in range(30))
+    invoice_pdf(name, first)
+    began = time.process_time()
+    for data in others:
+        invoice_pdf(name, data)
+    return time.process_time() - began
+
+
+def _with_latency(site):
+    (prompt, requests), (delayed, _) = site.through_proxy(COUNT, 0), site.through_proxy(COUNT, 30)
+    kept = 100 * prompt.wall / delayed.wall
+    yield Row("Throughput with 30 ms added to each request", kept, {}, "% of no delay", "85 or more", kept >= 85)
+    each = requests / COUNT
+    yield Row("Store requests", each, {}, "per document", "3.05 at most", each <= 3.05)
+
+
+def _two_workers(site):
+    settings = RunSettings(**site.places(COUNT), run_id="bench")
+
+    def seconds(workers):
+        with WorkerPoolEngine(RenderSettings(templates=template_files()), workers=workers) as engine:
+            engine.template_problems()  # waits for a worker to start
+            processor = DocumentJobStreamProcessor(engine, ObjectStorageCommitter(MemoryStore()), MemoryStore())
+            source = open_source(settings, StoreOpener())
+            summary = processor.process(source, StreamProcessorConfig("bench", crash_safe=False))
+        assert summary.commit_receipts == COUNT
+        return summary.seconds
+
+    gain = seconds(1) / seconds(2)
+    return Row("Two workers against one, store in memory", gain, {}, "x as fast", "1.8 or more", gain >= 1.8)
+
+
+def _parent(site):
+    settings = RunSettings(**site.places(COUNT), run_id="bench", renderer="benchmarks.pipeline.trivial:render")
+    began = time.process_time()
+    summary = Run(settings).execute().summary
+    each = 1000 * (time.process_time() - began) / summary.commit_receipts
+    return Row("The parent's own work, trivial renderer, MinIO", each, {}, "CPU ms/document", "under 1", each < 1)
+
+
+def _one_document(site):
+    seconds = sorted(site.command(1).wall for _ in range(3))[1]
+    return Row("A run of one document, command", seconds, {}, "wall s", "under 2", seconds < 2)
+
+
+def _ten_times(site):
+    small, large = site.command(2_000), site.command(20_000)
+    slower, larger = large.wall / small.wall, large.peak_mb / small.peak_mb
+    yield Row("20,000 invoices against 2,000", slower, {}, "x the time", "11 at most", slower <= 11)
+    yield Row("20,000 invoices against 2,000", larger, {}, "x the peak memory", "1.2 at most", larger <= 1.2)

@@ -1,0 +1,99 @@
+"""Invoices in a bucket, and the ways of publishing them that are timed."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+from random import Random
+from typing import NamedTuple
+
+from benchmarks.engines import invoice, template_files
+from tests.support.runs import json_lines
+from tests.support.servers import free_port
+
+
+class Cost(NamedTuple):
+    cpu: float  # seconds, over the whole process tree
+    wall: float
+    peak_mb: float  # of its largest process
+    output: str
+
+
+def cost_of(module, *arguments, environment=None):
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    began = time.perf_counter()
+    with subprocess.Popen(command, env=os.environ | (environment or {}), stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise RuntimeError(f"{module} ended with status {process.returncode}")
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024, output)
+
+
+def invoices(count, seed):
+    random = Random(seed)
+    for number in range(count):
+        yield {"job_id": f"inv-{number}", "template": "table.html", "output": f"{number}.pdf", "data": invoice(random)}
+
+
+class BenchSite:
+    def __init__(self, bucket, seed):
+        self.bucket, self._seed = bucket, seed
+        self._names = (f"trial-{number}" for number in itertools.count())
+        self._sources = set()
+        for name, content in template_files().items():
+            bucket.put(f"templates/{name}", content)
+
+    def places(self, count):
+        """A source of `count` invoices, with an empty target and state."""
+        if count not in self._sources:
+            self._sources.add(count)
+            self.bucket.put(f"source/{count}.jsonl", json_lines(invoices(count, self._seed)))
+        name = next(self._names)
+        return {
+            "source_uri": self.bucket.uri(f"source/{count}.jsonl"),
+            "template_uri": self.bucket.uri("templates/"),
+            "target_uri": self.bucket.uri(f"{name}/out/"),
+            "state_uri": self.bucket.uri(f"{name}/state/"),
+        }
+
+    def command(self, count, places=None, run_id="first", environment=None):
+        places = places or self.places(count)
+        flags = zip(("--source", "--templates", "--target", "--state"), places.values(), strict=True)
+        arguments = ("run", *itertools.chain(*flags), "--run-id", run_id, "--json")
+        cost = cost_of("airflow_provider_nextstream.cli", *arguments, environment=environment)
+        return self._checked(cost, places, count)
+
+    def operator(self, count, airflow_home):
+        places = self.places(count)
+        environment = {"AIRFLOW_HOME": airflow_home, "AIRFLOW__LOGGING__LOGGING_LEVEL": "ERROR"}
+        cost = cost_of("benchmarks.pipeline.through_operator", json.dumps(places), environment=environment)
+        before = float(cost.output.split()[0])
+        return self._checked(cost._replace(cpu=cost.cpu - before, wall=cost.wall - before), places, count)
+
+    def home_made(self, count, engine):
+        places = self.places(count)
+        source, target = (self._key(places[name]) for name in ("source_uri", "target_uri"))
+        cost = cost_of("benchmarks.pipeline.home_made", engine, self.bucket.name, source, target)
+        return self._checked(cost, places, count)
+
+    def through_proxy(self, count, delay_ms):
+        """The command's cost, and how many requests it made."""
+        port = free_port()
+        command = [sys.executable, "-m", "benchmarks.pipeline.slow_proxy", port, self.bucket.server.port, delay_ms]
+        with subprocess.Popen(map(str, command), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as proxy:
+            proxy.stdout.readline()
+            cost = self.command(count, environment={"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}"})
+            return cost, int(proxy.communicate()[0])
+
+    def _checked(self, cost, places, count):
+        published = len(self.bucket.etags(self._key(places["target_uri"])))
+        if published != count:
+            raise RuntimeError(f"{published} of {count} invoices were published")
+        return cost
+
+    def _key(self, uri):
+        return uri.removeprefix(self.bucket.uri())
