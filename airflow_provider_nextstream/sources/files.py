@@ -1,89 +1,110 @@
 """The files under a prefix or a path, as a source."""
 
-import codecs
-import gzip
-import logging
-import zlib
 from collections.abc import Iterator, Set
 from functools import cached_property
-from typing import IO, cast
+from typing import IO
 
 from airflow_provider_nextstream.model import limits
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, SetupError
 from airflow_provider_nextstream.model.identity import digest_of
 from airflow_provider_nextstream.model.keys import fault_in_key
-from airflow_provider_nextstream.model.location import Location
+from airflow_provider_nextstream.model.manifest import Manifest
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import PinnedFile, SourceEntry, SourcePlan, SourcePosition
+from airflow_provider_nextstream.sources.formats.record import FileRecord
+from airflow_provider_nextstream.sources.listing import Listing, list_folder, list_one, why_unread
+from airflow_provider_nextstream.sources.mapping import RowMapper, manifest_in_file
 from airflow_provider_nextstream.sources.pinning import pin_files
 from airflow_provider_nextstream.sources.protocol import Pinning, Source
+from airflow_provider_nextstream.sources.reading import RecordReader
+from airflow_provider_nextstream.sources.routing import router_for
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import PinnedObject
 
-log = logging.getLogger(__name__)
+# In place of a position's byte: this was the part's last entry, so a resume need not open it.
+PART_ENDED = -1
 
 
 class FileSource(Source):
-    """`name` is one file in the store; without it the whole store is read."""
+    """Each record is a document. `name` is one file in the store; without it the whole store is read."""
 
     def __init__(self, store: ObjectStore, settings: RunSettings, name: str | None = None) -> None:
         self._store, self._settings, self._name = store, settings, name
+        self._reader = RecordReader(store, settings.rows)
+        self._router = router_for(settings)
+        self._parse = RowMapper(settings.rows).manifest if settings.rows else manifest_in_file
 
     @cached_property
-    def listed(self) -> list[PinnedFile]:
-        files = []
-        for info in sorted(self._store.list(self._name or "")):
-            hidden = any(part.startswith((".", "_")) for part in info.key.split("/"))
-            if info.key == self._name or (self._name is None and info.size and not hidden):
-                if info.key.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
-                    files.append(PinnedFile(info.key, info.version, info.size))
-                else:
-                    log.warning("Not reading %r: it is not a JSON Lines file.", info.key)
-        return files
+    def listing(self) -> Listing:
+        if self._name is None:
+            return list_folder(self._store.list(), self._settings.rows)
+        return list_one(self._store.stat(self._name), self._settings.rows)
 
     def pin(self, previous: SourcePlan, *, missing: Set[str], reissue: bool) -> Pinning:
-        if not self.listed and not previous.parts:
-            raise SetupError(f"{self._settings.source_uri} matches no source file.")
-        reading = digest_of(str(self._store.location), self._settings.rows)
-        return pin_files(previous, self.listed, reading, missing=missing, reissue=reissue)
+        self._refuse_nothing(previous)
+        return pin_files(previous, self.listing, self._reading(), missing=missing, reissue=reissue)
 
     def entries(self, plan: SourcePlan, after: SourcePosition) -> Iterator[SourceEntry]:
-        for index, part in enumerate(plan.parts[after.part :], after.part):
-            if not part.replaced:
-                start = after if index == after.part else SourcePosition(index)
-                for entry in self._read(part.files[0], start):
-                    entry.reissue = part.reissue
-                    yield entry
+        parts = unread_parts(plan, after)
+        total = sum(part.files[0].size for part in plan.parts if not part.replaced)
+        files = [plan.parts[index].files[0] for index in parts]
+        done = total - sum(file.size for file in files)
+        for index, file, stream in zip(parts, files, self._reader.opened(files), strict=True):
+            start = after if index == after.part else SourcePosition(index)
+            for record in self._records(file, stream, start):
+                fraction = (done + record.share * file.size) / total
+                position = SourcePosition(index, record.last_line, record.byte, fraction)
+                yield SourceEntry(record.data, position, file.key, record.line, record.error, plan.parts[index].reissue)
+            done += file.size
+
+    def parse(self, data: bytes) -> Manifest:
+        return self._parse(data)
 
     def fetch(self, uri: str) -> bytes:
-        key = uri.removeprefix(str(self._store.location))
-        info = None if fault_in_key(key) else self._store.stat(key)
+        key = uri.removeprefix(str(self._store.location)).removeprefix("./")
+        absent = DocumentError(ErrorCode.DATA_UNAVAILABLE, "A named file is not under the source's folder.")
+        info = None if fault_in_key(key, self._store.location.path) else self._store.stat(key)
         if info is None:
-            raise DocumentError(ErrorCode.DATA_UNAVAILABLE, "A named file is not under the source's folder.")
+            raise absent
         if info.size > limits.MAX_FETCHED_BYTES:
-            raise DocumentError(ErrorCode.LIMIT_EXCEEDED, "A named file is too large.")
-        return PinnedObject(self._store, key, info.version, info.size).readall()
-
-    def _read(self, file: PinnedFile, start: SourcePosition) -> Iterator[SourceEntry]:
-        number, byte = start.record, start.byte
-        stream: IO[bytes] = PinnedObject(self._store, file.key, file.version, file.size).buffered()
+            message = f"A named file is larger than {limits.MAX_FETCHED_BYTES // limits.MIB} MiB."
+            raise DocumentError(ErrorCode.LIMIT_EXCEEDED, message)
         try:
-            if file.key.lower().endswith(".gz"):
-                stream = cast("IO[bytes]", gzip.GzipFile(fileobj=stream))
-            stream.seek(byte)
-            for line in stream:
-                number, byte = number + 1, byte + len(line)
-                if data := line.removeprefix(codecs.BOM_UTF8).strip():
-                    yield SourceEntry(data, SourcePosition(start.part, number, byte), file.key, number)
+            return PinnedObject(self._store, key, info.version, info.size).readall()
         except FileNotFoundError:
-            error = DocumentError(ErrorCode.SOURCE_MISSING, "The file vanished before it was read to its end.")
-            yield SourceEntry(b"", SourcePosition(start.part + 1), file.key, number + 1, error)
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            error = DocumentError(ErrorCode.SOURCE_UNREADABLE, "The gzip data is damaged or cut short from here on.")
-            yield SourceEntry(b"", SourcePosition(start.part + 1), file.key, number + 1, error)
+            raise absent from None
+
+    def _records(self, file: PinnedFile, stream: IO[bytes], start: SourcePosition) -> Iterator[FileRecord]:
+        """One behind the reader, so as to mark the last."""
+        held = None
+        try:
+            for record in self._reader.records(file, stream, start, self._router.keeps if self._router else None):
+                if held:
+                    yield held
+                held = record
+        finally:
+            stream.close()
+        if held:
+            held.byte, held.share = PART_ENDED, 1.0
+            yield held
+
+    def _reading(self) -> str:
+        """What decides which entries the files give. Patterns do not, unless they choose a line's shard."""
+        rows = self._settings.rows
+        cutting = (rows.group_by, rows.encoding, rows.delimiter, rows.escape, rows.columns) if rows else None
+        return digest_of(cutting, self._router.rule if self._router else None)
+
+    def _refuse_nothing(self, previous: SourcePlan) -> None:
+        if self.listing.files or previous.parts:
+            return
+        if self.listing.unread:
+            example = self.listing.unread[0]
+            advice = f"{example} is not read: {why_unread(example, self._settings.rows)}"
+        else:
+            advice = "Check the location. Names that start with a dot or an underscore are not read."
+        raise SetupError(f"{self._settings.source_uri} matches no source file. {advice}")
 
 
-def locate(location: Location, parent: ObjectStore) -> str | None:
-    """The name of the one file that the location means, or None for a folder."""
-    name = location.split()[1]
-    return name if name and parent.stat(name) else None
+def unread_parts(plan: SourcePlan, after: SourcePosition) -> list[int]:
+    first = after.part + 1 if after.byte == PART_ENDED else after.part
+    return [index for index in range(first, len(plan.parts)) if not plan.parts[index].replaced]

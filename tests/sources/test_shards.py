@@ -1,0 +1,118 @@
+import gzip
+import threading
+from collections import Counter
+
+import pytest
+
+from airflow_provider_nextstream.model.errors import RunInterruptedError
+from airflow_provider_nextstream.model.rows import RowSettings
+from airflow_provider_nextstream.model.run_ref import Shard
+from airflow_provider_nextstream.run.execution import Run
+from airflow_provider_nextstream.state.status import load_statuses
+from tests.support.runs import Site, json_lines, manifest
+from tests.support.sources import Files
+
+
+def shard_of_each_line(files, count=4, **options):
+    shards = {}
+    for index in range(count):
+        for entry in Files(files, Shard(index, count), **options).entries():
+            assert shards.setdefault((entry.file, entry.line), index) == index
+    assert len(shards) == len(Files(files, **options).entries())
+    return [index for _, index in sorted(shards.items())]
+
+
+def run_shards(site, count, **changes):
+    return [site.run(shard=Shard(index, count), **changes) for index in range(count)]
+
+
+def outcomes(site):
+    return sorted((row.source_file, row.source_line, row.status, row.error_code) for row in site.rows())
+
+
+def contents(site):
+    return {key: site.target.read(key).data for key in site.published()}
+
+
+def test_one_gzip_splits_evenly():
+    shards = Counter(shard_of_each_line({"a.jsonl.gz": gzip.compress(json_lines(map(manifest, range(4000))))}))
+    assert len(shards) == 4 and all(900 < size < 1100 for size in shards.values())
+
+
+def test_lines_with_one_key_meet():
+    lines = [manifest(number, idempotency_key="same") for number in range(20)]
+    assert len(set(shard_of_each_line({"a.jsonl": json_lines(lines)}))) == 1
+
+
+@pytest.mark.parametrize("in_line", [True, False])
+def test_overwrites_of_one_target_meet_whatever_their_keys(in_line):
+    lines = [manifest(1, idempotency_key=f"key-{number}", overwrite=in_line) for number in range(20)]
+    assert len(set(shard_of_each_line({"a.jsonl": json_lines(lines)}, overwrite=not in_line))) == 1
+
+
+def test_a_full_address_meets_its_relative_key():
+    address = {"scheme": "s3", "container": "bucket"}
+    full = [manifest(number, output=address | {"key": f"target/{number}.pdf"}) for number in range(20)]
+    assert shard_of_each_line({"a.jsonl": json_lines(full)}) == shard_of_each_line(
+        {"a.jsonl": json_lines(map(manifest, range(20)))}
+    )
+
+
+def test_what_has_no_route_goes_to_the_first_shard():
+    files = {"a.jsonl": json_lines([b"{broken", {"job_id": "x"}, {"output": 7}]), "b.jsonl.gz": b"\x1f\x8b damaged"}
+    assert shard_of_each_line(files) == [0, 0, 0, 0]
+
+
+def test_a_group_goes_where_its_key_leads_even_if_its_first_row_leaves_it_blank():
+    text = "no,customer\n" + "".join(f"{number},\n{number},acme\n" for number in range(20))
+    shards = shard_of_each_line({"a.csv": text}, output_key="{no}.pdf", idempotency_key="{customer}", group_by="no")
+    assert len(set(shards)) == 1 and Shard(shards[0], 4).keeps("acme")
+
+
+@pytest.mark.parametrize("kind", ["manifests", "rows", "groups"])
+def test_the_union_equals_an_unsharded_run(tmp_path, kind):
+    lines = [manifest(number % 15) for number in range(20)] + [b"{broken", manifest(3, data={"other": 1})]
+    lines += [manifest(100 + number, idempotency_key="once") for number in range(4)]
+    lines += [manifest(200, data={"edition": number}, overwrite=True) for number in range(3)]
+    table = "no,item,unit\n" + "".join(f"{number % 15},{number % 30},kg\n" for number in range(40)) + "3,a,b,kg\n"
+    rows = RowSettings(output_key="{no}.pdf", group_by="no" if kind == "groups" else None)
+    whole, sharded = Site(tmp_path / "whole"), Site(tmp_path / "sharded")
+    for site in (whole, sharded):
+        site.write(*(("a.jsonl", lines) if kind == "manifests" else ("a.csv", table.encode())))
+    whole.run(rows=None if kind == "manifests" else rows)
+    run_shards(sharded, 3, rows=None if kind == "manifests" else rows)
+    assert len(contents(whole)) >= 14
+    assert contents(sharded) == contents(whole)
+    assert outcomes(sharded) == outcomes(whole)
+
+
+def test_changing_the_count_loses_and_repeats_nothing(tmp_path):
+    site = Site(tmp_path)
+    site.write("a.jsonl", map(manifest, range(90)))
+    site.run(shard=Shard(0, 2))
+    stop = threading.Event()
+    settings = site.settings(shard=Shard(1, 2), window_size=1, checkpoint_interval_jobs=2)
+    with pytest.raises(RunInterruptedError):
+        Run(settings, on_outcome=lambda *_: stop.set(), stop=stop).execute()
+    before = site.published()
+    run_shards(site, 3)
+    assert len(before) < 90 == len(site.published())
+    assert before.items() <= site.published().items()
+    assert Counter(row.job_id for row in site.rows() if row.status == "committed") == {f"inv-{n}": 1 for n in range(90)}
+
+
+def test_lines_that_change_shard_with_the_settings_are_not_lost(tmp_path):
+    site = Site(tmp_path)
+    site.write("a.jsonl", [manifest(number, idempotency_key=f"key-{number}") for number in range(20)])
+    site.run(shard=Shard(0, 2), overwrite=True)
+    site.run(shard=Shard(1, 2))
+    assert load_statuses(site.state, "run")[0].stale_shards == [0]
+    site.run(shard=Shard(0, 2))
+    assert len(site.published()) == 20 and load_statuses(site.state, "run")[0].complete
+
+
+def test_every_shard_notes_a_vanished_file():
+    for index in range(3):
+        files = Files({"a.jsonl": json_lines(map(manifest, range(9)))}, Shard(index, 3))
+        files.store.delete("a.jsonl")
+        assert [entry.error.code for entry in files.entries()] == ["SPEC-SOURCE-MISSING"]
