@@ -160,6 +160,7 @@ class AirflowCluster:
                 "load_examples": False,
                 "executor": "LocalExecutor",
                 "parallelism": 4,
+                "default_task_retry_delay": 1,
                 "execution_api_server_url": f"{self.url}/execution/",
                 "fernet_key": Fernet.generate_key().decode(),
                 "hostname_callable": "socket.gethostname",

@@ -1,14 +1,13 @@
 """The operator that renders and publishes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from airflow.sdk import Context
 
 from airflow_provider_nextstream.hooks import NextStreamHook
 from airflow_provider_nextstream.hooks.connections import signing_key_from
-from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.operators.base import StateOperator, make_record
 from airflow_provider_nextstream.operators.naming import checked_shard, default_run_id, own_map_index
@@ -28,11 +27,6 @@ if TYPE_CHECKING:
     from airflow_provider_nextstream.model.settings import RunSettings
     from airflow_provider_nextstream.state.keyed import OutcomeHook
     from airflow_provider_nextstream.stream.observers import Emitter
-
-T = TypeVar("T")
-
-# A worker machine runs several tasks at once.
-MAX_DEFAULT_WORKERS = 4
 
 
 class NextStreamRunOperator(StateOperator):
@@ -60,6 +54,9 @@ class NextStreamRunOperator(StateOperator):
         "target_uri",
         "template",
         "output_key",
+        "job_id",
+        "idempotency_key",
+        "metadata",
         "expected_count",
         "dedupe_scope",
         "overwrite",
@@ -80,7 +77,19 @@ class NextStreamRunOperator(StateOperator):
         # Rows in place of manifests
         output_key: str | None = None,
         template: str | None = None,
-        group_by: str | None = None,
+        group_by: str | Sequence[str] | None = None,
+        job_id: str | None = None,
+        locale: str | None = None,
+        idempotency_key: str | None = None,
+        password: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+        conformance: str | None = None,
+        signature: bool = False,
+        linearize: bool = False,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        escape: str | None = None,
+        columns: str | Sequence[str] | None = None,
         # Delivery
         shard: int | None = None,
         shards: int | None = None,
@@ -116,6 +125,18 @@ class NextStreamRunOperator(StateOperator):
         self.output_key = output_key
         self.template = template
         self.group_by = group_by
+        self.job_id = job_id
+        self.locale = locale
+        self.idempotency_key = idempotency_key
+        self.password = password
+        self.metadata = metadata
+        self.conformance = conformance
+        self.signature = signature
+        self.linearize = linearize
+        self.encoding = encoding
+        self.delimiter = delimiter
+        self.escape = escape
+        self.columns = columns
         self.shard = shard
         self.shards = shards
         self.dedupe_scope = dedupe_scope
@@ -195,35 +216,22 @@ class NextStreamRunOperator(StateOperator):
         return conclude(self, context, as_xcom(report), [] if report.ok else lines[-2:])
 
     def _only_checks(self) -> bool:
-        return _converted(self.check_only, bool, "check_only")
+        from airflow_provider_nextstream.operators.run_settings import converted
+
+        return converted(self.check_only, bool, "check_only")
 
     def _settings(self, record: TaskRecord, shard: Shard | None) -> "RunSettings":
-        """An argument that is named like a setting is that setting."""
-        from airflow_provider_nextstream.engine.cpus import usable_cpus
-        from airflow_provider_nextstream.model.rows import RowSettings
-        from airflow_provider_nextstream.model.settings import RunSettings, UploadOptions
+        from airflow_provider_nextstream.operators.run_settings import run_settings
 
-        defaults = {
-            "dedupe_scope": f"{self.dag_id}/{self.task_id}",
-            "workers": min(usable_cpus(), MAX_DEFAULT_WORKERS),
-        }
-        rows = self._arguments_of(RowSettings)
-        if rows and self.output_key is None:
-            raise SetupError(f"Give output_key too: without it the source holds manifests, and {min(rows)} is unused.")
-        derived = {
+        resolved = {
             "state_uri": record.state_uri,
             "run_id": record.run_id,
             "dag_id": self.dag_id,
             "shard": shard,
-            "rows": rows or None,
-            "upload": self._arguments_of(UploadOptions),
+            "dedupe_scope": f"{self.dag_id}/{self.task_id}" if self.dedupe_scope is None else self.dedupe_scope,
             "watermark": self._watermark(),
         }
-        return _converted(defaults | self._arguments_of(RunSettings) | derived, RunSettings, "An argument")
-
-    def _arguments_of(self, kind: type[msgspec.Struct]) -> dict[str, Any]:
-        given = vars(self)
-        return {name: given[name] for name in kind.__struct_fields__ if given.get(name) is not None}
+        return run_settings(vars(self) | resolved)
 
     def _watermark(self) -> str | None:
         """A licence's watermark comes first, so that no other argument can take it off."""
@@ -231,11 +239,3 @@ class NextStreamRunOperator(StateOperator):
         if branding and branding.license_status:
             self.log.info("The licence is %s.", branding.license_status)
         return (branding.watermark if branding else None) or self.watermark or None
-
-
-def _converted(value: object, kind: type[T], what: str) -> T:
-    """Jinja gives text, so "12" counts as a number and "False" as false."""
-    try:
-        return msgspec.convert(value, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise SetupError(f"{what} of the task is wrong: {str(error).replace('$.', '')}.") from None

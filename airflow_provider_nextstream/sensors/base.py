@@ -32,10 +32,11 @@ class DeferrableSensor(BaseSensorOperator):
     def execute(self, context: Context) -> Any:
         if not self.deferrable:
             return super().execute(context)
-        if answer := self.poke(context):
-            return answer.xcom_value
-        timeout = timedelta(seconds=self.timeout)
-        self.defer(trigger=self._own_trigger(context), method_name="execute_complete", timeout=timeout)
+        answer = self.poke(context)
+        if not answer:
+            timeout = timedelta(seconds=self.timeout)
+            self.defer(trigger=self._own_trigger(context), method_name="execute_complete", timeout=timeout)
+        return answer.xcom_value
 
     def execute_complete(self, context: Context, event: dict[str, Any]) -> Any:
         if "error" in event:
