@@ -110,6 +110,13 @@ def test_the_watermark_rises_across_the_middle_of_every_page(render_with, rotati
             assert middle["top"] < (top + bottom) / 2 < middle["bottom"]
 
 
+def test_pages_that_look_alike_stay_apart_when_stamped(render_with):
+    blanks = rewritten(lambda writer: [writer.add_blank_page(200, 200) for _ in range(3)])
+    pages = pypdf.PdfReader(io.BytesIO(render_with(lambda job: blanks, "DRAFT").data)).pages
+    assert len({page.indirect_reference.idnum for page in pages}) == 4
+    assert [page.extract_text().count("DRAFT") for page in pages] == [1] * 4
+
+
 def test_a_watermark_that_cannot_be_stamped_is_a_dead_letter(render_with):
     assert "U+738B" in refusal(render_with, lambda job: tiny_pdf("a"), "王")
     signer = Renderer(RenderSettings(renderer="tests.support.tiny_pdf:render", signing_key=signing_key("ec")))

@@ -1,7 +1,7 @@
 """Gives a custom renderer's PDF its watermark, attachments and password, through pypdf."""
 
 import io
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pypdf import PageObject, PdfReader, PdfWriter, Transformation
 from pypdf.generic import NameObject, TextStringObject
@@ -21,8 +21,7 @@ def apply_options(data: bytes, reader: PdfReader, options: PdfOptions, assets: A
     writer = PdfWriter(clone_from=reader)
     writer.pdf_header = max(reader.pdf_header, "%PDF-1.7")
     if options.watermark:
-        for page in writer.pages:
-            _stamp(page, options.watermark, assets)
+        _stamp(writer, options.watermark, assets)
     for file in options.attachments:
         _attach(writer, file)
     if options.password is not None:
@@ -45,16 +44,24 @@ def _require_conformance(reader: PdfReader, options: PdfOptions) -> None:
         raise _refusal("Attachments cannot be added to a custom renderer's PDF/A file. The renderer must embed them.")
 
 
-def _stamp(page: PageObject, watermark: str, assets: Assets) -> None:
-    """Lay the watermark over the part of the page that a reader sees, upright however the page is turned."""
-    box = page.cropbox
-    width, height = abs(box.width), abs(box.height)
-    centre = (box.left + box.right) / 2, (box.bottom + box.top) / 2
-    if page.rotation % 180:
-        width, height = height, width
-    placement = Transformation().translate(-width / 2, -height / 2).rotate(page.rotation).translate(*centre)
-    page.merge_transformed_page(PdfReader(io.BytesIO(_overlay(watermark, width, height, assets))).pages[0], placement)
-    page.compress_content_streams()
+def _stamp(writer: PdfWriter, watermark: str, assets: Assets) -> None:
+    """Lay the watermark over the part of each page that a reader sees, upright however the page is turned."""
+
+    @cache  # pages of one size share one overlay, and so one copy of its font
+    def overlay(width: float, height: float) -> PageObject:
+        return PdfReader(io.BytesIO(_overlay(watermark, width, height, assets))).pages[0]
+
+    for page in writer.pages:
+        box = page.cropbox
+        width, height = abs(box.width), abs(box.height)
+        centre = (box.left + box.right) / 2, (box.bottom + box.top) / 2
+        if page.rotation % 180:
+            width, height = height, width
+        placement = Transformation().translate(-width / 2, -height / 2).rotate(page.rotation).translate(*centre)
+        page.merge_transformed_page(overlay(width, height), placement)
+        page.compress_content_streams()
+    # Drops the replaced content streams. Merging duplicates would also merge two pages that look alike.
+    writer.compress_identical_objects(remove_duplicates=False)
 
 
 @lru_cache(maxsize=16)

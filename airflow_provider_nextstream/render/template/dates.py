@@ -12,6 +12,10 @@ _WRITTEN = re.compile(
     re.IGNORECASE,
 )
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d|\d{8})(?P<time>[T ].+)?")
+_NAMED_MONTH = re.compile(
+    r"(?:(?P<before>\d{1,2})[- ])?(?P<month>[a-z]{3,9})\.?(?: (?P<after>\d{1,2}),?)?[- ](?P<year>\d{4})", re.IGNORECASE
+)
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _ADVICE = "Write dates like 2026-04-03."
 
 
@@ -22,11 +26,21 @@ def to_date(text: str, order: str | None) -> date:
     if iso := _ISO.fullmatch(text):
         with suppress(ValueError):
             return datetime.fromisoformat(text) if iso["time"] else date.fromisoformat(text)
-    written = _WRITTEN.fullmatch(text)
+    written = _WRITTEN.fullmatch(_with_month_as_number(text))
     if written is None:
         raise ValueFault(f"A date is needed, but the text is not one. {_ADVICE}")
     day = _only_reading(written["first"], written["second"], written["third"], order)
     return datetime.combine(day, _time_of_day(written)) if written["hour"] else day
+
+
+def _with_month_as_number(text: str) -> str:
+    """3 Apr 2026, 03-APR-2026 and April 3, 2026 as 2026-4-3. Other text is returned as it is."""
+    named = _NAMED_MONTH.fullmatch(text)
+    if named and bool(named["before"]) != bool(named["after"]):
+        for number, month in enumerate(_MONTHS, 1):
+            if month.startswith(named["month"].lower()):
+                return f"{named['year']}-{number}-{named['before'] or named['after']}"
+    return text
 
 
 def _only_reading(first: str, second: str, third: str, order: str | None) -> date:

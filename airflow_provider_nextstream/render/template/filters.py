@@ -39,7 +39,7 @@ def money(context: Context, value: object, currency: str, digits: int | None = N
     if is_blank(value):
         return ""
     style = money_format(context.parent[LOCALE_VARIABLE], printed(currency))
-    amount = to_decimal(value, style.decimal_mark)
+    amount = to_decimal(value)
     if exact:
         needed = -int(amount.normalize().as_tuple().exponent)
         digits = max(needed, digits or style.digits or 0)
@@ -55,13 +55,12 @@ def currency_digits(context: Context, currency: str) -> int | None:
 def number(context: Context, value: object, digits: int | None = None) -> str:
     if is_blank(value):
         return ""
-    style = number_format(context.parent[LOCALE_VARIABLE])
-    return style.apply(to_decimal(value, style.decimal_mark), digits)
+    return number_format(context.parent[LOCALE_VARIABLE]).apply(to_decimal(value), digits)
 
 
 @pass_context
 def percent(context: Context, value: object, digits: int | None = None) -> str:
-    fraction = decimal(context, value)
+    fraction = decimal(value)
     return "" if fraction is None else percent_format(context.parent[LOCALE_VARIABLE]).apply(fraction * 100, digits)
 
 
@@ -74,38 +73,31 @@ def date(context: Context, value: object, format: str = "medium", order: str | N
     return format_date(context.parent[LOCALE_VARIABLE], printed(value).strip(), format, order)
 
 
-@pass_context
-def decimal(context: Context, value: object, mark: str | None = None) -> Decimal | None:
+def decimal(value: object, mark: str | None = None) -> Decimal | None:
     if is_blank(value):
         return None
-    if not isinstance(value, str):
-        return to_decimal(value)
-    figure, percent_sign = value.rstrip().removesuffix("%"), value.rstrip().endswith("%")
-    exact = to_decimal(figure, number_format(context.parent[LOCALE_VARIABLE]).decimal_mark, mark)
-    return exact.scaleb(-2) if percent_sign else exact
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        return to_decimal(value.rstrip()[:-1], mark).scaleb(-2)
+    return to_decimal(value, mark)
 
 
-@pass_context
-def exact_float(context: Context, value: object, default: object = None) -> object:
+def exact_float(value: object, default: object = None) -> object:
     """Unlike Jinja's `float`, this never makes up a zero for text that it cannot read."""
-    return default if is_blank(value) else decimal(context, value)
+    return default if is_blank(value) else decimal(value)
 
 
-@pass_context
-def exact_int(context: Context, value: object, default: object = None) -> object:
-    exact = decimal(context, value)
+def exact_int(value: object, default: object = None) -> object:
+    exact = decimal(value)
     return default if exact is None else int(exact)
 
 
-@pass_context
-def exact_abs(context: Context, value: object) -> Decimal | None:
-    exact = decimal(context, value)
+def exact_abs(value: object) -> Decimal | None:
+    exact = decimal(value)
     return None if exact is None else abs(exact)
 
 
-@pass_context
-def exact_round(context: Context, value: object, precision: int = 0, method: str = "common") -> Decimal | None:
-    exact = decimal(context, value)
+def exact_round(value: object, precision: int = 0, method: str = "common") -> Decimal | None:
+    exact = decimal(value)
     return None if exact is None else exact.quantize(smallest_unit(precision), _ROUNDINGS[method])
 
 
@@ -114,7 +106,7 @@ def exact_sum(context: Context, values: Iterable[Any], attribute: str | None = N
     """Nulls count for nothing, as in SQL."""
     for value in _picked(context, values, attribute):
         if not is_blank(value):
-            start = start + (value if isinstance(value, int | list) else decimal(context, value))
+            start = start + (value if isinstance(value, int | list) else decimal(value))
     return start
 
 
@@ -146,9 +138,8 @@ def xmlattr(context: Context, attributes: dict[str, object], autospace: bool = T
     return do_xmlattr(context.eval_ctx, present, autospace)
 
 
-@pass_context
-def epc(context: Context, amount: object, **payee: object) -> str:
-    return codes.epc_payload(decimal(context, amount), **{name: printed(value) for name, value in payee.items()})
+def epc(amount: object, **payee: object) -> str:
+    return codes.epc_payload(decimal(amount), **{name: printed(value) for name, value in payee.items()})
 
 
 def _picked(context: Context, values: Iterable[Any], attribute: str | None) -> Iterable[Any]:

@@ -13,6 +13,7 @@ EXACT = Context(prec=3 * MAX_NUMBER_DIGITS, rounding=ROUND_HALF_UP)
 
 _SPACES = " \u00a0\u202f'’"
 _THOUSAND_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_TO_ASCII = str.maketrans("−－０１２３４５６７８９．，", "--0123456789.,")
 _ONLY_DIGITS_AND_SIGN = str.maketrans("", "", _SPACES + ".,")
 
 
@@ -22,7 +23,7 @@ def _notation(mark: str, other: str) -> re.Pattern[str]:
         rf"[1-9][0-9]{{0,2}}(?P<gap>[{other}{_SPACES}])(?:(?:[0-9]{{3}}(?P=gap))*|(?:[0-9]{{2}}(?P=gap))+)[0-9]{{3}}"
     )
     whole = rf"(?P<whole>[+-]?(?:[0-9]+|{grouped}|(?=[{mark}][0-9])))"
-    return re.compile(rf"{whole}(?:[{mark}](?P<fraction>[0-9]+))?(?P<exponent>[eE]-[0-9]{{1,2}})?")
+    return re.compile(rf"{whole}(?:[{mark}](?P<fraction>[0-9]+))?(?P<exponent>[eE][-+]?[0-9]{{1,2}})?")
 
 
 _NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
@@ -34,15 +35,16 @@ def is_blank(value: object) -> bool:
 
 
 def looks_numeric(text: str) -> bool:
-    return any(notation.fullmatch(text.strip()) for notation in _NOTATIONS.values())
+    plain = _plain(text)
+    return any(notation.fullmatch(plain) for notation in _NOTATIONS.values())
 
 
-def to_decimal(value: object, locale_mark: str = ".", stated_mark: str | None = None) -> Decimal:
-    """`locale_mark` is the decimal mark of the document's locale; `stated_mark` is one that the template names."""
+def to_decimal(value: object, stated_mark: str | None = None) -> Decimal:
+    """`stated_mark` is the decimal mark, where the template names it."""
     if isinstance(value, Decimal):
         number = value
     elif isinstance(value, str):
-        number = _parse(value.strip().replace("−", "-"), locale_mark, stated_mark)
+        number = _parse(_plain(value), stated_mark)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         number = Decimal(repr(value))
     else:
@@ -72,12 +74,18 @@ def describe(value: object) -> str:
     return "a function or macro" if callable(value) else "a list"
 
 
-def _parse(text: str, locale_mark: str, stated_mark: str | None) -> Decimal:
+def _plain(text: str) -> str:
+    """With ASCII digits and its sign first. Accountants write -12.50 as (12.50), and some ledgers as 12.50-."""
+    text = text.strip() if text.isascii() else text.strip().translate(_TO_ASCII)
+    if text.startswith("(") and text.endswith(")"):
+        return f"-{text[1:-1]}"
+    return f"-{text[:-1]}" if text.endswith("-") else text
+
+
+def _parse(text: str, stated_mark: str | None) -> Decimal:
     if stated_mark is not None and stated_mark not in _NOTATIONS:
         raise ValueFault('The decimal mark given to `decimal` must be "." or ",".')
-    # "1.234" is safe only where the plain notation of programs and the reader's own agree.
-    doubtful = stated_mark is None and _THOUSAND_OR_FRACTION.fullmatch(text)
-    if doubtful and not doubtful[1] == locale_mark == ".":
+    if stated_mark is None and (doubtful := _THOUSAND_OR_FRACTION.fullmatch(text)):
         raise ValueFault(
             f"A number written like 1{doubtful[1]}234 could be about one or about a thousand. "
             'Name its decimal mark first, with `|decimal(".")` or `|decimal(",")`.'
@@ -85,9 +93,10 @@ def _parse(text: str, locale_mark: str, stated_mark: str | None) -> Decimal:
     for mark in stated_mark or ".,":
         if found := _NOTATIONS[mark].fullmatch(text):
             whole = found["whole"].translate(_ONLY_DIGITS_AND_SIGN)
-            return Decimal(f"{whole}.{found['fraction'] or ''}{found['exponent'] or ''}")
-    if "E+" in text.upper():
-        raise ValueFault(
-            "A number is written like 1.2E+11, as a spreadsheet does when it drops digits. Export it in full."
-        )
+            number = Decimal(f"{whole}.{found['fraction'] or ''}{found['exponent'] or ''}")
+            if found["exponent"] and int(number.as_tuple().exponent) > 0:
+                raise ValueFault(
+                    "A number is written like 1.2E+11, so a spreadsheet may have cut it. Export it in full."
+                )
+            return number
     raise ValueFault("A number is needed, but the text is not one. Write it like -1234.50, with no currency or unit.")

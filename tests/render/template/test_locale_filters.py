@@ -71,6 +71,10 @@ def test_money_agrees_with_babel(amount, locale, currency):
         ("−1,234,567", "-1234567"),
         ("1.234.567", "1234567"),
         ("12,34,567.5", "1234567.5"),
+        ("(1,234.50)", "-1234.50"),
+        ("12,50-", "-12.50"),
+        ("１２．５", "12.5"),
+        ("1.2345E+03", "1234.5"),
         ("0,125", "0.125"),
         ("1234,567", "1234.567"),
         ("-.5", "-0.5"),
@@ -84,7 +88,9 @@ def test_a_cell_with_one_reading_is_read(text, expected, locale):
     assert show("decimal", text, locale) == expected
 
 
-@pytest.mark.parametrize(("text", "locale"), [("1,234", "en"), ("1,234", "de"), ("1.234", "de"), ("-12.500", "fr")])
+@pytest.mark.parametrize(
+    ("text", "locale"), [("1,234", "en"), ("1,234", "de"), ("1.234", "de"), ("1.234", "en"), ("-12.500", "fr")]
+)
 def test_a_cell_with_two_readings_gets_a_message(text, locale):
     assert "Name its decimal mark" in refusal(show, "money('EUR')", text, locale)
 
@@ -94,7 +100,9 @@ def test_a_named_decimal_mark_settles_it():
     assert "not one" in refusal(show, "decimal('.')", "12,50")
 
 
-@pytest.mark.parametrize("value", ["12,34.5", "1.2.3", "1,234 567", "€5", "NaN", "-", "1_000", "1.23E+11", True, [1]])
+@pytest.mark.parametrize(
+    "value", ["12,34.5", "1.2.3", "1,234 567", "€5", "NaN", "-", "(-1)", "-1-", "()", "1_000", "1.23E+11", True, [1]]
+)
 def test_what_is_no_number_is_refused(value):
     assert "number" in refusal(show, "number", value)
 
@@ -104,6 +112,9 @@ def test_what_is_no_number_is_refused(value):
     [
         "2026-04-13",
         "20260413",
+        "13 Apr 2026",
+        "13-APR-2026",
+        "April 13, 2026",
         "2026/4/13",
         "13/04/2026",
         "4/13/2026",
@@ -127,7 +138,10 @@ def test_a_named_order_settles_it():
     assert "calendar" in refusal(show, "date(order='mdy')", "13/04/2026")
 
 
-@pytest.mark.parametrize("value", ["2026-02-30", "13/04/26", "soon", "46115", "1775174400", 46115, "2026-W14", True])
+@pytest.mark.parametrize(
+    "value",
+    ["2026-02-30", "13/04/26", "soon", "Apr 2026", "13 Juil 2026", "46115", "1775174400", 46115, "2026-W14", True],
+)
 def test_what_is_no_date_is_refused(value):
     assert "Write dates like" in refusal(show, "date", value)
 
