@@ -27,6 +27,7 @@ def say(text: object) -> None:
 def print_lines(lines: Iterable[object]) -> None:
     for line in lines:
         print(plain(line))
+    sys.stdout.flush()
 
 
 def print_json(*values: object) -> None:
