@@ -21,12 +21,16 @@ def cjk_collection():
 
 
 def block_font(family="Block", characters="AB", *, advance=500, weight=400, kind="ttf", one_glyph=False):
-    """`kind` is ttf, otf, woff, woff2, colour, or variable (twice as wide at weight 900)."""
+    """`kind` is ttf, otf, woff, woff2, colour, symbol, or variable (twice as wide at weight 900)."""
     glyph_of = {ord(each): "block" if one_glyph else f"u{ord(each):05X}" for each in characters}
     names = [".notdef", "space", *dict.fromkeys(glyph_of.values())]
     builder = FontBuilder(1000, isTTF=kind != "otf")
     builder.setupGlyphOrder(names)
     builder.setupCharacterMap({32: "space", **glyph_of})
+    if kind == "symbol":
+        (table,) = builder.font["cmap"].tables = builder.font["cmap"].tables[-1:]
+        table.platformID, table.platEncID = 3, 0
+        table.cmap = {0xF000 + code: name for code, name in table.cmap.items()}
     pens = {name: T2CharStringPen(advance, None) if kind == "otf" else TTGlyphPen(None) for name in names}
     for name in names[2:]:
         pens[name].moveTo((0, 0))

@@ -105,7 +105,8 @@ _EVERYDAY_OBJECTS: dict[type, list[str]] = {
 class _Placed(PDFObject):
     """A prepared object in one document."""
 
-    def __init__(self, entries: str, stream: bytes | None) -> None:
+    def __init__(self, object_id: int, entries: str, stream: bytes | None) -> None:
+        self._id = object_id
         self._entries = entries
         self._stream = stream
 
@@ -161,16 +162,18 @@ class _Producer(OutputProducer):
 
     def _place(self, bundle: Bundle) -> Any:
         ids = range(self.obj_id + 1, self.obj_id + 1 + len(bundle))
-        for entries, stream in bundle:
-            self._add_pdf_obj(_Placed(entries.format(*ids), stream))
-        return self.pdf_objs[-len(bundle)]
+        placed = [_Placed(id_, each.entries.format(*ids), each.stream) for id_, each in enumerate(bundle, ids.start)]
+        self.obj_id += len(placed)
+        self.pdf_objs += placed
+        return placed[0]
 
 
 def _entries_in_use(pdf_object: Any, security_handler: StandardSecurityHandler | None = None) -> dict[str, object]:
     """The stock method's result, without searching each object's attributes anew."""
     names = _EVERYDAY_OBJECTS[pdf_object.__class__]
     if not names:
-        names += [name for name in dir(pdf_object) if name[0] != "_" and not callable(getattr(pdf_object, name))]
+        public = [name for name in dir(pdf_object) if name[0] != "_" and name not in ("id", "ref")]
+        names += [name for name in public if not callable(getattr(pdf_object, name))]
     values = {name: value for name in names if (value := getattr(pdf_object, name)) is not None}
     return build_obj_dict(values, security_handler, pdf_object.id)
 

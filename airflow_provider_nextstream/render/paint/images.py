@@ -1,15 +1,18 @@
 """Pictures from the template folder, data: URIs and inline SVG, each decoded once per worker."""
 
 import codecs
+import re
 from collections.abc import Callable
 from functools import lru_cache
 
 from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.paint.objects import Image
+from airflow_provider_nextstream.render.paint.page import Color
 
 # Pictures that come with a document's data are bounded by nothing but the manifest, so few large ones are kept.
 _LARGE_SOURCE = 100_000
+_OWN_COLOR = re.compile(r"<svg[^>]*\scolor=")
 _XML_STARTS = (b"<", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -17,8 +20,11 @@ def load_image(assets: Assets, resolved: str) -> Image:
     return _cache_for(resolved)(_read_file, assets, resolved, "")
 
 
-def load_svg(assets: Assets, markup: str, base: str) -> Image:
-    """An <svg> element of the HTML file `base`."""
+def load_svg(assets: Assets, markup: str, base: str, color: Color = (0, 0, 0, 1)) -> Image:
+    """An <svg> element of the HTML file `base`. `color` is its text colour there, which "currentColor" means."""
+    if "currentcolor" in markup.lower() and not _OWN_COLOR.match(markup):
+        red, green, blue = (round(channel * 255) for channel in color[:3])
+        markup = markup.replace("<svg", f'<svg color="rgba({red},{green},{blue},{color[3]:.3f})"', 1)
     return _cache_for(markup)(_read_inline, assets, markup, base)
 
 

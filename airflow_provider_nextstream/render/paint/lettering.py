@@ -16,8 +16,11 @@ from airflow_provider_nextstream.render.text.typeface import EM, Typeface
 
 _FIRST_SPARE_LETTER = 0x40000
 # Using a good part of one of these embeds all of it. For a kilobyte or two, documents then share their subsets.
-_ALPHABETS = (frozenset(string.digits + " ,.-"), frozenset(string.digits + string.ascii_letters + " #%&'()+,-./:;@"))
-_PART_OF_AN_ALPHABET = 0.25
+_FIGURES = frozenset(string.digits + " ,.-")
+_LATIN = frozenset(string.digits + string.ascii_letters + " #%&'()+,-./:;@")
+_GOOD_PART = 0.25
+# No two documents use the same ideographs, or the same shaped glyphs, so theirs would gain nothing.
+_FIRST_IDEOGRAPH = "\u2e80"
 
 # A glyph, or PDF to be written as it stands.
 Token = Glyph | str
@@ -46,11 +49,11 @@ class FaceUse:
         return run.text.replace(" ", " " + self._letters[_nudge(word_spacing)]) if word_spacing else run.text
 
     def embed(self) -> Bundle:
-        characters = used = frozenset("".join(self.texts))
-        for alphabet in _ALPHABETS:
-            if len(alphabet & used) >= len(alphabet) * _PART_OF_AN_ALPHABET:
-                characters |= alphabet & self.typeface.characters
-        font = embed(self.typeface, characters, frozenset(t for t in self._letters if isinstance(t, Glyph)))
+        characters = frozenset("".join(self.texts))
+        shaped = frozenset(token for token in self._letters if isinstance(token, Glyph))
+        if not shaped:
+            characters |= _rest_of_alphabet(characters) & self.typeface.characters
+        font = embed(self.typeface, characters, shaped)
         self.codes.update(font.character_codes)
         for token, letter in self._letters.items():
             self.codes[ord(letter)] = font.glyph_codes[token] if isinstance(token, Glyph) else token
@@ -72,6 +75,14 @@ class _Letters(dict[Token, str]):
     def __missing__(self, token: Token) -> str:
         letter = self[token] = chr(_FIRST_SPARE_LETTER + len(self))
         return letter
+
+
+def _rest_of_alphabet(used: frozenset[str]) -> frozenset[str]:
+    if used and max(used) < _FIRST_IDEOGRAPH:
+        for alphabet in (_LATIN, _FIGURES):
+            if len(alphabet & used) >= len(alphabet) * _GOOD_PART:
+                return alphabet
+    return frozenset()
 
 
 def _tokens(word: tuple[Typeface, str, bool, float]) -> tuple[Token, ...]:

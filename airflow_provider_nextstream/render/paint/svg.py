@@ -37,6 +37,7 @@ def read_svg_file(assets: Assets, data: bytes, base: str) -> Image:
 
 
 def read_inline_svg(assets: Assets, markup: str, base: str) -> Image:
+    markup = markup.replace("&nbsp;", "\u00a0")  # the one entity that an HTML serialiser writes and XML lacks
     (root,) = _parse(f'<inline xmlns="{_SVG}" xmlns:xlink="{_XLINK}">{markup}</inline>'.encode())
     for element in root.iter(f"{{{_SVG}}}*"):
         name = etree.QName(element).localname

@@ -1,5 +1,6 @@
 """A tidied SVG as a form object: a drawing that any page can place."""
 
+import operator
 import re
 from functools import lru_cache
 from typing import Any
@@ -28,10 +29,13 @@ def bars_form(root: Any, view_box: tuple[float, float, float, float]) -> Bundle 
         return None
     if dict(ground.attrib) != {"width": f"{width:g}", "height": f"{height:g}", "fill": "#fff"}:
         return None
-    bars = _BAR.findall(path.get("d"))
-    if path.get("fill") != "#000" or _BAR.sub("", path.get("d")):
+    # In fives: what stands before a bar (nothing), then its x, y, right edge and depth.
+    fields: list[Any] = _BAR.split(path.get("d"))
+    if path.get("fill") != "#000" or any(fields[::5]):
         return None
-    rectangles = "".join([f"{x} {y} {int(right) - int(x)} {depth} re\n" for x, y, right, depth in bars])
+    fields[3::5] = map(operator.sub, map(int, fields[3::5]), map(int, fields[1::5]))
+    del fields[::5]
+    rectangles = "%s %s %d %s re\n" * (len(fields) // 4) % tuple(fields)
     content = f"1 0 0 -1 0 {precise(height)} cm 1 1 1 rg 0 0 {precise(width, height)} re f 0 0 0 rg\n{rectangles}f"
     return (compressed(_form_entries(width, height, ""), content.encode(), QUICK),)
 

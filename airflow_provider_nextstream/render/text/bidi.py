@@ -11,7 +11,7 @@ from airflow_provider_nextstream.render.text.memo import Memo
 _RTL = re.compile(
     r"[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
-_SETTLED = re.compile(r"[0-9]+(?:[-+,./:][0-9]+)*|[A-Za-z][-A-Za-z0-9 ,./:]*[A-Za-z0-9]")
+_SETTLED = re.compile(r"[$£¥€]?[0-9]+(?:[-+,./:][0-9]+)*|[A-Za-z][-A-Za-z0-9 ,./:]*[A-Za-z0-9]")
 
 # The algorithm sees only classes, and treats a row of letters or digits like a single one. So every text is reduced to
 # its pattern ("word space number"), of which a run meets few, and the slow algorithm runs once for each pattern.

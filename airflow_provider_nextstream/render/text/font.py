@@ -114,7 +114,7 @@ class Font:
     def _split_by_face_and_script(self, word: str) -> Iterator[tuple[Choice, str]]:
         may_be_shaped = characters.NEEDS_SHAPING.search(word) is not None
         current, current_script, text = self.primary, None, ""
-        for letter in _letters(word) if may_be_shaped else word:
+        for letter in self._letters(word) if may_be_shaped else word:
             choice = self._choice_for[letter]
             if choice is None:
                 raise self._missing_glyphs(word)
@@ -128,15 +128,25 @@ class Font:
         if text:
             yield current, text
 
+    def _letters(self, word: str) -> Iterator[str]:
+        """Each character with the marks and joiners that follow it, unless no one face has them all."""
+        letters: list[str] = []
+        for character in word:
+            if letters and characters.is_attached(character):
+                letters[-1] += character
+            else:
+                letters.append(character)
+        for letter in letters:
+            yield from [letter] if self._choice_for[letter] else letter
+
     def _choose(self, letter: str) -> Choice | None:
         needed = characters.MODIFIER.sub("", letter)
         return next((choice for choice in self._choices() if all(map(choice.has, needed))), None)
 
     def _missing_glyphs(self, word: str) -> DocumentError:
-        unset = "".join(letter for letter in _letters(word) if self._choice_for[letter] is None)
-        missing = [character for character in unset if self._choice_for[character] is None] or list(unset)
+        missing = {character for character in word if self._choice_for[character] is None}
         # Sorted, so that the message does not spell out the document's text.
-        names = [f"U+{ord(character):04X}" for character in sorted(set(missing))]
+        names = [f"U+{ord(character):04X}" for character in sorted(missing)]
         listed = ", ".join(names[:_MOST_CODE_POINTS_NAMED])
         if len(names) > _MOST_CODE_POINTS_NAMED:
             listed += " and more"
@@ -151,17 +161,6 @@ def _run(choice: Choice, text: str, rtl: bool) -> Run:
     if (rtl and text.strip(" ")) or characters.NEEDS_SHAPING.search(text):
         return Run(choice, text, True, rtl, shape(typeface, text, rtl).width)
     return Run(choice, text, False, rtl, sum(map(typeface.character_widths.__getitem__, text)))
-
-
-def _letters(word: str) -> list[str]:
-    """Each character together with the marks and joiners that follow it."""
-    letters: list[str] = []
-    for character in word:
-        if letters and characters.is_attached(character):
-            letters[-1] += character
-        else:
-            letters.append(character)
-    return letters
 
 
 @lru_cache(maxsize=4096)

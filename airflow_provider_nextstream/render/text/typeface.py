@@ -59,7 +59,8 @@ class Typeface:
     @cached_property
     def characters(self) -> frozenset[str]:
         """All that it can print. Colour glyphs have no outline of their own, and would come out blank."""
-        code_points = self._face.unicodes
+        # Symbol and barcode fonts list theirs from U+F020, and answer to the first 256 code points too.
+        code_points = [*self._face.unicodes, *filter(self.shaper.get_nominal_glyph, range(256))]
         if self._face.has_color_layers or self._face.has_color_paint or self._face.has_color_png:
             code_points = [each for each in code_points if not self._is_coloured(self.shaper.get_nominal_glyph(each))]
         return frozenset(map(chr, code_points)) - _CONTROLS
@@ -119,7 +120,10 @@ class Typeface:
         except (RuntimeError, MemoryError):
             raise UnreadableFontError from None
         program = face.reference_table("CFF ") if self.is_cff else face.blob
-        return Subset(program.data, dict(plan.old_to_new_glyph_mapping.items()))
+        subset = Subset(program.data, dict(plan.old_to_new_glyph_mapping.items()))
+        if not subset.program or not glyph_ids.issubset(subset.new_ids):
+            raise UnreadableFontError
+        return subset
 
     @cached_property
     def _outlines(self) -> Any:
@@ -156,8 +160,7 @@ def read_typefaces(data: bytes) -> tuple[Typeface, ...]:
         data = _unpack_web_font(data)
     blob = hb.Blob(data)
     faces = [hb.Face(blob, index) for index in range(hb.Face(blob).count)]
-    has_outlines = all(face.glyph_count and _OUTLINE_TABLES.intersection(face.table_tags) for face in faces)
-    if not faces or not has_outlines or any(_is_cut_short(data, face.index) for face in faces):
+    if not faces or not all(_is_usable(face) and not _is_cut_short(data, face.index) for face in faces):
         raise UnreadableFontError
     digest = hashlib.sha256(data).digest()
     return tuple(_typeface(digest + face.index.to_bytes(4), face, None) for face in faces)
@@ -165,6 +168,14 @@ def read_typefaces(data: bytes) -> tuple[Typeface, ...]:
 
 def _typeface(identity: bytes, face: Any, weight: int | None) -> Typeface:
     return _LIVING.get((identity, weight)) or _LIVING.setdefault((identity, weight), Typeface(identity, face, weight))
+
+
+def _is_usable(face: Any) -> bool:
+    try:
+        tags = [*face.table_tags, *(axis.tag for axis in face.axis_infos)]
+    except UnicodeDecodeError:
+        return False
+    return bool(face.glyph_count and _OUTLINE_TABLES.intersection(tags))
 
 
 def _is_cut_short(data: bytes, index: int) -> bool:

@@ -12,7 +12,7 @@ from PIL import Image
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_PAGES
 from airflow_provider_nextstream.render.assets import Assets
-from airflow_provider_nextstream.render.paint import load_image
+from airflow_provider_nextstream.render.paint import fpdf_bridge, load_image
 from tests.support.painting import BLACK, BUNDLED, PAGE, judge, largest_difference, line_pdf, new_canvas, picture
 
 RED, BLUE = (1, 0, 0, 1), (0, 0, 1, 1)
@@ -42,6 +42,14 @@ def test_pages_look_like_those_of_stock_fpdf2(tmp_path):
     assert judge("qpdf", "--check", ..., pdf=pdf).returncode == 0
     for page in (1, 2):
         assert largest_difference(picture(pdf, page=page), picture(reference, page=page)) <= 2
+
+
+@pytest.mark.parametrize("conformance", [None, "PDF/A-2b"])
+def test_everyday_objects_are_written_as_stock_fpdf2_writes_them(conformance, monkeypatch):
+    options = {"title": "Title", "language": "en", "watermark": "DRAFT", "conformance": conformance}
+    quick = line_pdf("a", **options)
+    monkeypatch.setattr(fpdf_bridge, "_EVERYDAY_OBJECTS", {})
+    assert line_pdf("a", **options) == quick
 
 
 def test_clipping_fading_and_transforms_end_with_their_scope():

@@ -155,6 +155,12 @@ def test_an_inline_svg_with_the_html_parsers_lower_case_names_survives_encryptio
     assert quarter_colours(page) == pytest.approx([191, 0, 64, 64, 0, 191] * 2, abs=6)
 
 
+@pytest.mark.parametrize(("own", "expected"), [("", BLUE), ('color="red"', RED)])
+def test_current_color_is_the_text_colour_around_an_inline_svg(own, expected):
+    markup = f'<svg viewBox="0 0 1 1" {own}><title>a&nbsp;b</title><path d="M0 0h1v1H0z" fill="currentColor"/></svg>'
+    assert shown(load_svg(Assets({}), markup, "", (0, 0, 1, 1))) == list(expected) * 4
+
+
 def test_an_svg_keeps_its_shape_and_takes_no_colour_from_the_page():
     image = load_svg(Assets({}), '<svg viewBox="0 0 1 2"><rect width="1" height="2"/></svg>', "")
     canvas = new_canvas()

@@ -47,7 +47,7 @@ def test_levels_by_pattern_are_those_of_the_whole_text(text, rtl):
 
 
 @SEEDED
-@given(st.text("aB12 -+,./:", max_size=6))
+@given(st.text("aB12€ -+,./:", max_size=6))
 def test_what_keeps_its_order_does_so_in_a_right_to_left_paragraph(text):
     assert keeps_its_order(text) <= (visual_runs([text], True) == [(0, text, False)])
 

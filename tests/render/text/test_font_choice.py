@@ -30,7 +30,7 @@ def test_families_need_no_set_up(families, weight, italic, expected):
     assert faces(BUNDLED.select(families, weight, italic), "Total") == [expected]
 
 
-@pytest.mark.parametrize("kind", ["ttf", "otf", "woff", "woff2"])
+@pytest.mark.parametrize("kind", ["ttf", "otf", "woff", "woff2", "symbol"])
 def test_each_format_is_measured_drawn_and_copied(kind):
     font = declared(block_font(advance=600, kind=kind))
     pdf = line_pdf("ABBA", font)
@@ -86,8 +86,15 @@ def test_an_unusable_source_gives_way_to_the_next():
 
 @pytest.mark.parametrize(
     "data",
-    [b"", b"<html>Not found</html>", block_font()[:-40], block_font()[:30], block_font(kind="woff2")[:-40]],
-    ids=["empty", "web page", "cut short", "header only", "woff2 cut short"],
+    [
+        b"",
+        b"<html>Not found</html>",
+        block_font()[:-40],
+        block_font()[:30],
+        block_font(kind="woff2")[:-40],
+        block_font().replace(b"post", b"p\xffst"),
+    ],
+    ids=["empty", "web page", "cut short", "header only", "woff2 cut short", "garbled"],
 )
 def test_a_damaged_font_is_refused_by_name(data):
     with pytest.raises(DocumentError, match=r"@font-face 'Brand' cannot be used\. Its file is damaged"):
@@ -117,6 +124,12 @@ def test_a_missing_glyph_is_named_by_code_point(text, named):
             attempt(text)
         assert f"glyph for {named}." in refusal.value.message
         assert refusal.value.message.isascii()
+
+
+def test_a_mark_comes_from_its_letters_face_if_any_face_has_both():
+    font = FontBook(Assets({"a.ttf": block_font(characters="q王")})).select(("Block",))
+    assert faces(font, "q\u0301") == ["NotoSans-Regular"]
+    assert faces(font, "王\u0301") == ["Block-400", "NotoSans-Regular"]
 
 
 def test_a_colour_glyph_is_missing_rather_than_blank():
