@@ -25,6 +25,7 @@ class SourceEntry(msgspec.Struct):
     line: int | None = None
     error: DocumentError | None = None  # it could not be read, so there is nothing to redrive
     reissue: bool = False  # read before; wanted again only if it overwrites
+    first_part: int | None = None  # where a reissued line was first read
     redrive: bool = False  # an open dead letter's line
 
 

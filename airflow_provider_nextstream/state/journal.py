@@ -26,7 +26,7 @@ from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.checkpoints import parse_checkpoint
 from airflow_provider_nextstream.state.dead_letters import DeadLetter, DeadLetterSegment
 from airflow_provider_nextstream.state.ledger import events_among
-from airflow_provider_nextstream.stores.protocol import JSON, ObjectStore
+from airflow_provider_nextstream.stores.protocol import JSON, ObjectStore, StoredObject
 from airflow_provider_nextstream.stores.writing import MAX_RACES, put, too_many_races
 
 _TAKEOVER_TRIES = 200
@@ -77,6 +77,12 @@ class RunJournal:
         """What to leave behind when this attempt does not read the source: as its last reader left the run."""
         readers = [attempt for attempt in self.checkpoint.attempts[:-1] if attempt.purpose == "run"]
         return RunState.FINISHED if readers and readers[-1].state is RunState.FINISHED else RunState.STOPPED
+
+    def check_not_fenced(self) -> None:
+        """Raise FencedError if the run has been taken over. Any thread may call this."""
+        held = self._store.stat(self._key)
+        if held is None or held.version != self._version:
+            self._read_own()
 
     def write_settings(self, settings: RunSettings) -> None:
         """They count once `settings_epoch` is saved."""
@@ -163,17 +169,19 @@ class RunJournal:
 
     def _read_back(self, body: bytes) -> str | None:
         """After a swap that seemed to fail: its version if it landed, or None if it should be sent again."""
+        held = self._read_own()
+        return held.version if held.data == body else None
+
+    def _read_own(self) -> StoredObject:
         held = self._store.read(self._key)
         if held is None:
             raise corrupt(self._where, "it was deleted during the run")
-        if held.data == body:
-            return held.version
         found = parse_checkpoint(held.data, self._where)
         if found.attempts[-1].token != self.checkpoint.attempts[-1].token:
             raise FencedError(
                 f"Attempt {found.epoch} has taken run {self._run.label!r} over from attempt {self.epoch}."
             )
-        return None
+        return held
 
     def _write(self, key: str, data: bytes, content_type: str) -> None:
         if not put(self._store, key, data, content_type=content_type):

@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections.abc import Callable
 
 from airflow_provider_nextstream.model.clock import SYSTEM_CLOCK, Clock
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, FencedError, StreamError
@@ -66,6 +67,7 @@ class ObjectStorageCommitter:
         *,
         origin: Origin = _NO_ORIGIN,
         publication: str | None = None,
+        check_not_fenced: Callable[[], None] = lambda: None,
     ) -> CommitReceipt:
         """Create the object, accept it as it stands, or replace it; a conflict is a DocumentError.
 
@@ -88,6 +90,8 @@ class ObjectStorageCommitter:
                 # Finding my own stamp means that my write landed and its answer was lost.
                 return self._receipt(job_id, held, theirs, reused=theirs != mine)
             _check_may_replace(theirs.origin, origin, overwrite)
+            # Asked after the stat, so that whatever is written after a takeover fails the condition below.
+            check_not_fenced()
             if version := self.store.replace(key, data, held.version, content_type=PDF, metadata=metadata):
                 return self._receipt(job_id, ObjectInfo(key, len(data), version), mine, reused=False)
         raise too_many_races(self.store, key)
@@ -97,14 +101,16 @@ class ObjectStorageCommitter:
     ) -> CommitReceipt | None:
         """A receipt for the object as it stands, if it is what this job asks for. Nothing is written.
 
-        As a last resort, for a job that can no longer be rendered, whatever this very line published will do.
+        As a last resort, for a job that can no longer be rendered, what this very line published will do,
+        whichever templates made it.
         """
         held = self.store.stat(key)
         stamp = held and Stamp.parse(held.metadata)
         if held is None or stamp is None:
             return None
         same_line = origin.same_run(stamp.origin) and origin.position == stamp.origin.position
-        if _answers(stamp, origin, overwrite) or (last_resort and same_line):
+        same_request = origin.fingerprint in ("", stamp.origin.fingerprint)  # unknown if its data cannot be fetched
+        if _answers(stamp, origin, overwrite) or (last_resort and same_line and same_request):
             return self._receipt(job_id, held, stamp, reused=True)
         return None
 

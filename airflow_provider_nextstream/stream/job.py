@@ -45,7 +45,8 @@ class Job:
 
     @property
     def position(self) -> tuple[int, int]:
-        return self.entry.position.part, self.entry.position.record
+        entry = self.entry
+        return entry.position.part if entry.first_part is None else entry.first_part, entry.position.record
 
     def fail(self, error: DocumentError) -> None:
         self.status, self.error = JobStatus.DEAD_LETTERED, error.with_traceback(None)

@@ -42,7 +42,10 @@ class OpenLetters:
 
         A conflict stays open unless the job overwrites: it may merely have found the object that caused it.
         """
-        if job.status is not JobStatus.COMMITTED or not job.target or job.target not in self._by_target:
+        if not job.receipt or job.receipt.target != job.target or job.target not in self._by_target:
+            return []
+        # An overwrite is skipped only when the target already holds its document, and it still has the last word.
+        if job.status is JobStatus.SKIPPED and not job.overwrite:
             return []
         return [
             record

@@ -38,7 +38,7 @@ from airflow_provider_nextstream.stream.observers import Emitter, Observers, Pro
 from airflow_provider_nextstream.stream.open_letters import OpenLetters
 from airflow_provider_nextstream.stream.pipeline import Pipeline
 from airflow_provider_nextstream.stream.recorder import Recorder
-from airflow_provider_nextstream.stream.resuming import lines_to_redrive, pin_source, write_owed_marks
+from airflow_provider_nextstream.stream.resuming import keeping_rank, lines_to_redrive, pin_source, write_owed_marks
 from airflow_provider_nextstream.stream.steps import JobSteps
 from airflow_provider_nextstream.stream.tasks import Tasks, ThreadTasks
 
@@ -127,7 +127,7 @@ class DocumentJobStreamProcessor:
                     journal.save(state=RunState.STOPPED)
                 raise
             changes |= pinned
-            entries = source.entries(plan, start.position)
+            entries = keeping_rank(source.entries(plan, start.position), plan)
             if self.settings:
                 journal.write_settings(self.settings)
                 changes["settings_epoch"] = journal.epoch
@@ -137,9 +137,7 @@ class DocumentJobStreamProcessor:
         marks = Marks(self.state, config.dedupe_scope)
         interval = config.checkpoint_interval_jobs
         barriers = Barriers(journal, recorder, marks, tasks, self.clock, interval, observers.checkpoint_saved)
-        steps = JobSteps(
-            source, self.engine, self.committer, marks, config, self.retry_policy, self.clock, journal.epoch
-        )
+        steps = JobSteps(source, self.engine, self.committer, marks, config, self.retry_policy, self.clock, journal)
         pipeline = Pipeline(steps, barriers, tasks, observers.summary, self.stop)
         pipeline.run(entries)
         if not pipeline.failure:

@@ -50,6 +50,16 @@ def pin_source(
     return pinning.plan, changes
 
 
+def keeping_rank(entries: Iterator[SourceEntry], plan: SourcePlan) -> Iterator[SourceEntry]:
+    """A reissued line is no later than it was: it neither overwrites later lines nor closes their dead letters."""
+    first_parts = {part.files: index for index, part in enumerate(plan.parts) if not part.reissue}
+    first_of = {index: first_parts[part.files] for index, part in enumerate(plan.parts) if part.reissue}
+    for entry in entries:
+        if entry.reissue and not entry.error:
+            entry.first_part = first_of[entry.position.part]
+        yield entry
+
+
 def lines_to_redrive(earlier: DeadLetters, letters: OpenLetters) -> Iterator[SourceEntry]:
     """Earlier attempts' dead letters that are still open. Each keeps its position, and so its rank among overwrites."""
     if not any(letters):

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.identity import digest_of
-from airflow_provider_nextstream.model.run_ref import RunRef
 
 # One header, not seven: each costs CPU in every request.
 _NAME = "nextstream"
 _FORMAT = "1"
 
 
-def writer_id(run: RunRef) -> str:
-    return digest_of(run.name)[:32]
+def writer_id(checkpoint: RunCheckpoint) -> str:
+    """A run id that is used again with other state is another writer, whose epochs and positions start afresh."""
+    return digest_of(checkpoint.run.name, checkpoint.attempts[0].token)[:32]
 
 
 def publication_id(*write: object) -> str:

@@ -9,6 +9,7 @@ from airflow_provider_nextstream.model.errors import DocumentError, RenderEngine
 from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus
 from airflow_provider_nextstream.model.source import SourceEntry
 from airflow_provider_nextstream.sources.protocol import Source
+from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.state.marks import Marks
 from airflow_provider_nextstream.stream.committer import ObjectStorageCommitter, OvertakenError
 from airflow_provider_nextstream.stream.config import RetryPolicy, StreamProcessorConfig
@@ -25,7 +26,7 @@ class JobSteps:
     config: StreamProcessorConfig
     retry_policy: RetryPolicy
     clock: Clock
-    epoch: int
+    journal: RunJournal
 
     def prepare(self, entry: SourceEntry) -> Job:
         return prepare_job(entry, self.source, self.committer, self.config.overwrite)
@@ -73,7 +74,13 @@ class JobSteps:
         assert job.output is not None
         try:
             receipt = self.committer.commit(
-                job.job_id, job.output, rendered.data, rendered.sha256, job.overwrite, origin=self.origin(job)
+                job.job_id,
+                job.output,
+                rendered.data,
+                rendered.sha256,
+                job.overwrite,
+                origin=self.origin(job),
+                check_not_fenced=self.journal.check_not_fenced,
             )
         except DocumentError as error:
             job.fail(error)
@@ -83,16 +90,18 @@ class JobSteps:
             _accept(job, receipt)
 
     def origin(self, job: Job) -> Origin:
-        return Origin(job.fingerprint or "", self.config.templates_digest, self._writer, self.epoch, job.position)
+        templates = self.config.templates_digest
+        return Origin(job.fingerprint or "", templates, self._writer, self.journal.epoch, job.position)
 
     @cached_property
     def _writer(self) -> str:
-        return writer_id(self.config.run)
+        return writer_id(self.journal.checkpoint)
 
     def _give_up(self, job: Job) -> None:
         """An attempt that died may have published what cannot be rendered now, and that needs its event."""
         assert job.error is not None
-        if receipt := self._adopt(job, last_resort=True):
+        # What a line published on an earlier reading must not pass for its reissue.
+        if receipt := self._adopt(job, last_resort=not (job.entry.reissue or job.entry.redrive)):
             job.error = None
             _accept(job, receipt)
         else:
