@@ -5,6 +5,7 @@ kept as it is, and everything else (a shaped glyph, a nudge) as a letter from Un
 one `str.translate` turns either kind into PDF.
 """
 
+import re
 import string
 
 from airflow_provider_nextstream.render.paint.embedding import END_ACTUAL_TEXT, Glyph, begin_actual_text, embed
@@ -21,6 +22,7 @@ _LATIN = frozenset(string.digits + string.ascii_letters + " #%&'()+,-./:;@")
 _GOOD_PART = 0.25
 # No two documents use the same ideographs, or the same shaped glyphs, so theirs would gain nothing.
 _FIRST_IDEOGRAPH = "\u2e80"
+_EMPTY_STRING = re.compile(r"\(\)(?<!\\\(\))")
 
 # A glyph, or PDF to be written as it stands.
 Token = Glyph | str
@@ -75,6 +77,11 @@ class _Letters(dict[Token, str]):
     def __missing__(self, token: Token) -> str:
         letter = self[token] = chr(_FIRST_SPARE_LETTER + len(self))
         return letter
+
+
+def without_empty_strings(operators: str) -> str:
+    """Nudges and marks leave them behind, and Chrome's reader forgets a nudge that stands before one."""
+    return _EMPTY_STRING.sub(" ", operators)
 
 
 def _rest_of_alphabet(used: frozenset[str]) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from airflow_provider_nextstream.render.paint.lettering import FaceUse
+from airflow_provider_nextstream.render.paint.lettering import FaceUse, without_empty_strings
 from airflow_provider_nextstream.render.paint.objects import NUMBERS, number, precise
 
 Color = tuple[float, float, float, float]  # red, green, blue and alpha, from 0 to 1
@@ -104,7 +104,8 @@ class Page:
         """Only after the fonts are embedded."""
         self.draw("")
         self.pop_all()
-        return ("".join(self.operators) % tuple(map(str.translate, self.texts, self.codes))).encode("latin-1")
+        operators = "".join(self.operators) % tuple(map(str.translate, self.texts, self.codes))
+        return without_empty_strings(operators).encode("latin-1")
 
 
 def rectangle_path(x: float, y: float, width: float, height: float, radii: Radii | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.assets import Assets
-from airflow_provider_nextstream.render.paint.lettering import FaceUse, Lettering
+from airflow_provider_nextstream.render.paint.lettering import FaceUse, Lettering, without_empty_strings
 from airflow_provider_nextstream.render.paint.objects import QUICK, Bundle, Prepared, compressed, precise
 from airflow_provider_nextstream.render.text import Font, FontBook
 
@@ -85,7 +85,7 @@ class _Texts:
         if len(_TEXT_MARK.findall(content)) != len(self._pieces):
             message = "It has text in a pattern or a translucent group, which cannot be drawn. Convert it to outlines."
             raise DocumentError(ErrorCode.RENDER_EXCEPTION, message)
-        return _TEXT_MARK.sub(self._operators, content)
+        return without_empty_strings(_TEXT_MARK.sub(self._operators, content))
 
     def _operators(self, mark: re.Match[str]) -> str:
         size, runs = self._pieces[int(mark[1])]

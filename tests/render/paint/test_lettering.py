@@ -1,4 +1,5 @@
 import pymupdf_fonts
+import pypdfium2
 import pytest
 
 from airflow_provider_nextstream.render.assets import Assets
@@ -107,6 +108,15 @@ def test_text_is_drawn_as_wide_as_it_is_measured(text, spacing):
     expected_end = LEFT + width - spacing[0]
     bar_to_end = LEFT + SANS.width("|") * SIZE - ink_box(line_pdf("|"))[2]
     assert ink_box(canvas.finish())[2] + bar_to_end == pytest.approx(expected_end, abs=0.3)
+
+
+@pytest.mark.parametrize("text", ["fox ✓ → محمد x", "مُحَمَّدٌ שָׁלוֹם x", "ผู้ใหญ่ ที่นี่ कार्य किताब x"])
+def test_chromes_reader_draws_what_poppler_draws(text):
+    canvas = new_canvas()
+    canvas.text(LEFT, BASELINE, text, SANS, SIZE, BLACK, word_spacing=6)
+    pdf = canvas.finish()
+    chrome = pypdfium2.PdfDocument(pdf)[0].render(scale=3).to_pil()
+    assert largest_difference(chrome, picture(pdf, scale=3), blur=2) < 90
 
 
 def test_spacing_ends_with_its_line():
