@@ -73,7 +73,7 @@ def _declarations(tag: str, name: str, value: str) -> Iterator[str]:
         case "hspace" | "vspace", "img" if length:
             yield f"margin-{'inline' if name == 'hspace' else 'block'}:{length}"
         case "clear", "br":
-            yield f"display:block;clear:{'both' if value.lower() == 'all' else value}"
+            yield f"clear:{'both' if value.lower() == 'all' else value}"
         case "dir", _ if value.lower() in ("ltr", "rtl"):
             yield f"direction:{value};unicode-bidi:isolate"
 

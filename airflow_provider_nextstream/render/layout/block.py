@@ -85,6 +85,14 @@ class Block(Box):
             self._widths = least, most
         return self._widths
 
+    def top_margin(self, containing: float) -> float:
+        edges = self.edges(containing)
+        if not edges.top and _shares_flow(self):
+            for child in self.parts:
+                if child.style.in_flow:
+                    return _collapse(edges.margin_top, child.top_margin(containing))
+        return edges.margin_top
+
     def arrange(self, left: float, top: float, width: float, height: float | None, flow: Flow | None) -> float:
         around = flow or Flow(Floats())
         y = reach = top
@@ -100,7 +108,7 @@ class Block(Box):
                 continue
             edges = style.edges or style.edges_in(width)
             if not at_top:
-                margin = _collapse(margin, _top_margin(child, edges, width))
+                margin = _collapse(margin, child.top_margin(width))
             child.y = y + margin
             if style.clear != "none" and (clearance := around.clearance(style.clear)) > child.y:
                 child.y = y = clearance
@@ -140,6 +148,8 @@ class Block(Box):
         if not shares_flow:
             child.lay_out(child_width, edges, basis)
             return edges.margin_bottom
+        if style.decorated:
+            flow.raise_floats(child.y)
         joins_bottom = not edges.bottom and not style.has_height
         inner = Flow(flow.floats, flow.x + child.x, flow.y + child.y, not edges.top, joins_bottom)
         child.lay_out(child_width, edges, basis, inner)
@@ -152,14 +162,6 @@ def _shares_flow(box: Box) -> bool:
     """Whether the floats around it reach into it, and its children's margins out of it."""
     style = box.style
     return isinstance(box, Text | Block) and style.display in ("block", "list-item") and style.overflow == "visible"
-
-
-def _top_margin(box: Box, edges: Edges, width: float) -> float:
-    if isinstance(box, Block) and not edges.top and _shares_flow(box):
-        for child in box.parts:
-            if child.style.in_flow:
-                return _collapse(edges.margin_top, _top_margin(child, child.edges(width), width))
-    return edges.margin_top
 
 
 def _collapse(first: float, second: float) -> float:

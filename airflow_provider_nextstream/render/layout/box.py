@@ -110,6 +110,9 @@ class Box:
     def edges(self, containing: float) -> Edges:
         return self.style.edges or self.style.edges_in(containing)
 
+    def top_margin(self, containing: float) -> float:
+        return self.edges(containing).margin_top
+
     def lay_out(self, width: float, edges: Edges, basis: float | None, flow: "Flow | None" = None) -> None:
         """`width` is that of the border box; `basis` is what a percentage height refers to.
 
@@ -150,7 +153,7 @@ class Box:
         if width is None:
             width = min(self.content_widths()[1] + inset, room) if shrink or style.fits_content else room
         width = self.bound_width(width, containing, inset)
-        if width > room:
+        if width > room + EPSILON:
             return max(room, inset) if self.content_widths()[1] else width
         return min(self._keep_short_words(width, inset), room)
 

@@ -56,6 +56,7 @@ class Source:
     has_forced_breaks: bool = False
     has_marks: bool = False
     has_layers: bool = False
+    has_backdrops: bool = False  # layers with a negative z-index
     may_collide: bool = False
     serial: int = 0
 
@@ -138,7 +139,7 @@ class Builder:
                 self._source.fixed.append(repeated)
             else:
                 self._add_marks(content, [("element", style.running, repeated)])
-        elif tag == "br" and style.display == "inline":
+        elif tag == "br":
             content.break_line()
             if style.clear != "none":
                 content.add_block(Block(outer.bare().but(clear=style.clear), ()))
@@ -161,6 +162,8 @@ class Builder:
             self._add_box(content, self.box(node, element), outer, span)
 
     def _add_box(self, content: Content, box: Box, outer: Style, span: Span | None) -> None:
+        if box.style.position == "running" or (self._balance is not None and not box.style.in_flow):
+            box.style = box.style.but(position="static")  # within what is itself repeated, it has nowhere else to go
         if box.style.position in ("absolute", "fixed"):
             self._add_placeholder(content).need_extra().stands_for = box
         elif box.style.display in INLINE_DISPLAYS:
@@ -238,6 +241,7 @@ class Builder:
     def _number(self, box: Box) -> None:
         if box.style.position != "static":
             self._source.has_layers = True
+            self._source.has_backdrops |= box.style.z_index < 0
             box.need_extra().serial = self._source.serial = self._source.serial + 1
 
     def _marker(self, content: Content, node: LexborNode, style: Style) -> Box | None:

@@ -9,6 +9,8 @@ from airflow_provider_nextstream.render.style.computed import Border, Style
 from airflow_provider_nextstream.render.style.values import resolve
 
 _MOST_TILES = 2_000
+# Viewers snap a clip to whole pixels, which would swallow a hairline that runs right along it.
+_SLACK = 0.5
 
 
 def corner_radii(style: Style, width: float, height: float) -> Radii | None:
@@ -78,7 +80,7 @@ def draw_border(canvas: Canvas, style: Style, x: float, y: float, width: float, 
         return
     if radii:
         canvas.push()
-        canvas.clip(x, y, width, height, radii)
+        canvas.clip(x - _SLACK, y - _SLACK, width + 2 * _SLACK, height + 2 * _SLACK, radii)
     if top.width:
         draw_rule(canvas, top, x, y, width, top.width)
     if bottom.width:

@@ -8,6 +8,7 @@ _MOST_FLOATS_TRACKED = 32
 
 
 class Obstacle(NamedTuple):
+    box: Box
     side: str
     edge: float  # the x of the side that faces the text
     top: float
@@ -37,6 +38,12 @@ class Flow(NamedTuple):
         bottoms = [each.bottom for each in self.floats.obstacles if sides in (each.side, "both")]
         return max([self.floats.floor, *bottoms]) - self.y
 
+    def raise_floats(self, top: float) -> None:
+        """A background from `top` down passes behind the floats that reach there."""
+        for each in self.floats.obstacles:
+            if each.bottom > self.y + top + EPSILON and not each.box.style.is_raised:
+                each.box.style = each.box.style.but(is_raised=True)
+
     def find_room(
         self, left: float, right: float, top: float, needed: float, height: float
     ) -> tuple[float, float, float]:
@@ -64,7 +71,7 @@ class Flow(NamedTuple):
         x = start if side == "left" else end - outer_width
         box.x, box.y = x + edges.margin_left, top + edges.margin_top
         edge = x + outer_width if side == "left" else x
-        floats.obstacles.append(Obstacle(side, edge + self.x, top + self.y, top + self.y + outer_height))
+        floats.obstacles.append(Obstacle(box, side, edge + self.x, top + self.y, top + self.y + outer_height))
         floats.bottom = max(floats.bottom, top + self.y + outer_height)
         if len(floats.obstacles) > _MOST_FLOATS_TRACKED:
             passed = [each for each in floats.obstacles if each.bottom <= top + self.y]

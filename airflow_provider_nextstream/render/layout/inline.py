@@ -46,7 +46,7 @@ def inline_widths(segments: Sequence[Segment], style: Style) -> Widths:
 
 def wrap_text(text: str, style: Style, left: float, top: float, room: float) -> list[Line] | None:
     """The lines of text in one style, or None if it takes more than ending them between words."""
-    if SOFT_HYPHEN in text or style.text_align == "justify" or not style.font_size:
+    if SOFT_HYPHEN in text or style.text_align == "justify" or not 0 < style.font_size < room:
         return None
     font, size, rtl = style.font, style.font_size, style.direction == "rtl"
     words = break_words(text)

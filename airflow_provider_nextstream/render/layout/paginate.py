@@ -10,7 +10,7 @@ from copy import copy
 from typing import TypeAlias
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
-from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Strip
+from airflow_provider_nextstream.render.layout.box import EPSILON, Box
 from airflow_provider_nextstream.render.layout.breaks import avoids_break, forced_between, has_ink
 from airflow_provider_nextstream.render.layout.picture import Picture
 from airflow_provider_nextstream.render.layout.table import Table
@@ -20,6 +20,8 @@ Halves: TypeAlias = tuple[Box | None, Box | None]
 Backlog: TypeAlias = tuple[Sequence[Box], int]
 
 _NO_BACKLOG: Backlog = ((), 0)
+_OPEN_BELOW = {"border_bottom_style": "none", "border_bottom_left_radius": 0.0, "border_bottom_right_radius": 0.0}
+_OPEN_ABOVE = {"border_top_style": "none", "border_top_left_radius": 0.0, "border_top_right_radius": 0.0}
 # Shares of the page's height.
 _TALLEST_UNCUT_ROW = 0.5
 _TALLEST_REPEATED_ROWS = 0.5
@@ -31,18 +33,19 @@ class PageCutter:
         self._height = height
         self._next_height = next_height
         self._strict = True
+        self.is_delicate = False  # it cut boxes that lie side by side, or waived a rule
         self.next_side = "auto"  # "left" or "right" if a forced break asked for it
 
     def cut_page(self, galley: Box) -> tuple[Box, Box | None]:
         room = self._height - galley.y
         head, tail = self._cut(galley, room)
         if head is None:
-            self._strict = False
+            self._strict, self.is_delicate = False, True
             head, tail = self._cut(galley, room)
         if head is None:
             raise DocumentError(
                 ErrorCode.RENDER_EXCEPTION,
-                "A line of text, with the margins and padding above it, is taller than the page. Make it smaller.",
+                "A line of text or a picture, with what must stay with it, is taller than the page. Make it smaller.",
             )
         return head, tail.moved(0.0) if tail else None
 
@@ -70,6 +73,10 @@ class PageCutter:
         is_small = box.height <= self._next_height * _TALLEST_UNCUT_ROW
         return is_small and (box.side_by_side or (box.style.has_height and bool(box.parts or box.lines)))
 
+    def _may_skip_to(self, box: Box, content_top: float) -> bool:
+        """As a last resort, the blank space above a box's content is left behind."""
+        return not self._strict and content_top > box.scroll + EPSILON
+
     def _cut_leaf(self, box: Box, room: float) -> Halves:
         if isinstance(box, Picture):
             if self._strict or room < self._height / 2 or box.height <= self._height / 2:
@@ -89,7 +96,7 @@ class PageCutter:
         if self._strict and count < len(lines):
             count = min(count, len(lines) - box.style.widows)
             count = count if count >= box.style.orphans else 0
-        if count <= 0:
+        if count <= 0 and not self._may_skip_to(box, lines[0][0]):
             return None, box
         head, tail = self._halves(box, room, [], [], _NO_BACKLOG, lines[count][0] if count < len(lines) else None)
         head.lines = lines[:count]
@@ -110,9 +117,11 @@ class PageCutter:
             if style.in_flow and previous and (box.forced and (side := forced_between(previous, part))):
                 self.next_side = side
                 rest = parts[index:]
-                gap = max(min(part.y - previous.y - previous.height, part.edges(box.width).margin_top), 0.0)
+                gap = max(min(part.y - previous.y - previous.height, part.top_margin(box.width)), 0.0)
                 return self._halves(box, room, heads, [t for _, t in floating] + rest, backlog, part.y - gap)
-            space = limit - part.y - (bottom_inset if part is parts[-1] and self._strict else 0.0)
+            space = limit - part.y
+            if part is parts[-1] and self._strict and part.height <= space + EPSILON and not backlog[0]:
+                space -= bottom_inset  # the end of the content goes with the padding below it
             if part.height + part.spill <= space and not (part.forced or part.backlog):
                 head: Box | None = part
                 tail = None
@@ -123,6 +132,7 @@ class PageCutter:
                 sources.append(index)
             if tail and not (style.in_flow and (head is None or tail.height > 0)):
                 floating.append((index, tail))
+                self.is_delicate = True
             elif tail:
                 if head is None and self._strict:
                     index = _acceptable_break(parts, index)
@@ -134,14 +144,17 @@ class PageCutter:
             if style.in_flow or (style.floats != "none" and not box.backlog):
                 previous = part
         rest = [tail for _, tail in floating] + rest
-        if rest and not any(head.height or head.spill or head.parts for head in heads):
+        is_empty = not any(head.height or head.spill or head.parts for head in heads)
+        if rest and is_empty and not self._may_skip_to(box, min(part.y for part in rest)):
             return None, box
         return self._halves(box, room, heads, rest, backlog)
 
     def _cut_across(self, box: Box, room: float) -> Halves:
-        if box.lines and box.lines[0][2] - box.scroll > room and box.lines[0][3] and box.height <= self._next_height:
-            return None, box
         limit = room + box.scroll
+        text_is_left = bool(box.lines) and box.lines[0][2] > limit
+        if text_is_left and self._strict and box.height <= self._next_height:
+            return None, box
+        self.is_delicate = True
         if isinstance(box, Row):
             limit = _between_tiers(box, limit, self._next_height)
         parts, backlog = _take(box, limit)
@@ -162,14 +175,15 @@ class PageCutter:
             if tail is None and isinstance(box, Row) and part.y + part.height > limit + EPSILON:
                 tail = _emptied(part, limit)
             tails += [tail] if tail else []
-        text_is_left = bool(box.lines) and box.lines[0][2] > limit
-        if not has_progress and (text_is_left or any(map(has_ink, tails))):
+        tops = [tail.y for tail in tails] + ([box.lines[0][2] - box.style.above] if text_is_left else [])
+        top = min(tops, default=None)
+        if not has_progress and (text_is_left or any(map(has_ink, tails))) and not self._may_skip_to(box, min(tops)):
             return None, box
-        top = min([tail.y for tail in tails] + ([limit - box.style.leading] if text_is_left else []), default=None)
         if not (text_is_left or backlog[0] or any(map(has_ink, tails))):
             tails, top = [], None
         for index, tail in enumerate(tails):
-            if tail.backlog and top is not None and not isinstance(box, Strip):
+            is_cell_rest = tail.backlog and isinstance(box, Row)
+            if is_cell_rest and top is not None and not any(_share_columns(tail, other) for other in tails[:index]):
                 tails[index] = raised = tail.moved(top)
                 raised.height += tail.y - top
         first, second = self._halves(box, limit - box.scroll, heads, tails, backlog, top)
@@ -183,15 +197,20 @@ class PageCutter:
         repeated = _stack_height([*table.head, *table.foot, *carried], spacing)
         if repeated > self._next_height * _TALLEST_REPEATED_ROWS or not (table.parts or table.backlog):
             plain = copy(table)
-            plain.parts, plain.head, plain.foot = _whole(table).shown(), (), ()
+            plain.parts = _whole(table).shown()
+            plain.head = plain.own_head = plain.foot = ()
             plain.backlog = table.backlog and _NO_BACKLOG
             return self._cut_stack(plain, room, 0.0) if plain.parts else self._cut_leaf(plain, room)
         reserve = _stack_height([*carried, *table.foot], spacing) + spacing + table.edges(table.width).bottom
         while True:
             head, tail = self._cut_stack(table, room - reserve, 0.0)
-            if not (isinstance(head, Table) and head.parts):
+            if not isinstance(head, Table):
                 return None, table
-            rows = [row for row in head.parts if isinstance(row, Row)]
+            # Empty rows fit anywhere, but the foot cannot follow them past the end of the page.
+            last_top = room - reserve + table.scroll + EPSILON
+            head.parts = rows = [row for row in head.parts if isinstance(row, Row) and row.y <= last_top]
+            if not rows:
+                return None, table
             finished = rows[:-1] if tail and tail.parts and tail.parts[0].backlog else rows
             balance = next((row.balance for row in reversed(finished) if row.balance is not None), table.balance)
             carried = table.carry_rows(balance, in_foot=True) if tail and balance is not None else []
@@ -231,9 +250,8 @@ class PageCutter:
         tail.y, tail.height = box.y + distance, box.height - distance
         if box.extra:
             head.extra, tail.extra = box.extra.divided(later)
-        if box.style.has_border and tail.height > 0 and not isinstance(box, Table):
-            head.style = box.style.but(border_bottom_style="none")
-            tail.style = box.style.but(border_top_style="none")
+        if box.style.decorated and tail.height > 0 and not isinstance(box, Table):
+            head.style, tail.style = box.style.but(**_OPEN_BELOW), box.style.but(**_OPEN_ABOVE)
         return head, tail
 
 
@@ -242,13 +260,19 @@ def _take(box: Box, limit: float) -> tuple[list[Box], Backlog]:
     parts, (source, start) = (list(box.parts), box.backlog) if box.backlog else ([], (box.parts, 0))
     if box.side_by_side and not isinstance(box, Row):
         return [*parts, *source[start:]], _NO_BACKLOG
-    stop, below = start, 0
+    # Floats may lie below the page while what follows them is still on it.
+    stop, below = start, sum(_weight_below(part, limit) for part in parts)
     while stop < len(source) and below < _FLOATS_LOOKED_PAST:
-        part = source[stop]
+        if source[stop].y > limit:
+            below += _weight_below(source[stop], limit)
         stop += 1
-        if part.y > limit and (part.height or part.parts):
-            below += _FLOATS_LOOKED_PAST if part.style.in_flow and has_ink(part) else 1
     return [*parts, *source[start:stop]], (source, stop) if stop < len(source) else _NO_BACKLOG
+
+
+def _weight_below(part: Box, limit: float) -> int:
+    if part.y <= limit or not has_ink(part):
+        return 0
+    return _FLOATS_LOOKED_PAST if part.style.in_flow else 1
 
 
 def _whole(box: Box) -> Box:
@@ -281,8 +305,12 @@ def _between_tiers(row: Row, limit: float, page_height: float) -> float:
     return top if is_cut and top > row.scroll + EPSILON and height <= page_height * _TALLEST_UNCUT_ROW else limit
 
 
+def _share_columns(cell: Box, other: Box) -> bool:
+    return cell.x < other.x + other.width - EPSILON and other.x < cell.x + cell.width - EPSILON
+
+
 def _emptied(cell: Box, top: float) -> Box:
-    rest = Box(cell.style.but(border_top_style="none"))
+    rest = Box(cell.style.but(**_OPEN_ABOVE))
     rest.x, rest.y, rest.width, rest.height = cell.x, top, cell.width, cell.y + cell.height - top
     rest.backlog = _NO_BACKLOG
     return rest

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.layout import decoration
 from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Extra
+from airflow_provider_nextstream.render.layout.builder import Source
 from airflow_provider_nextstream.render.layout.guard import Guard, Matrix, Setting, multiply
 from airflow_provider_nextstream.render.layout.picture import Picture
 from airflow_provider_nextstream.render.layout.table import Table
@@ -16,18 +16,20 @@ from airflow_provider_nextstream.render.paint import Canvas
 from airflow_provider_nextstream.render.style.computed import Border
 from airflow_provider_nextstream.render.style.values import resolve
 
+_FAINT = 0.6
+
 Layer: TypeAlias = tuple[Box, float, float]  # a positioned box, and the origin that it is placed from
 
 
 class Painter:
     """Methods take the position of the parent's content, or, if named for a box's own part, of its border box."""
 
-    def __init__(self, canvas: Canvas, assets: Assets, guard: Guard, page_top: float, *, has_layers: bool) -> None:
+    def __init__(self, canvas: Canvas, source: Source, guard: Guard, page_top: float) -> None:
         self._canvas = canvas
-        self._assets = assets
+        self._source = source
         self._guard = guard
         self._page_top = page_top
-        self._has_layers = has_layers
+        self._met: list[Layer] = []  # while painting the flow of the current layer
 
     def paint_layer(self, box: Box, x: float, y: float, more: Sequence[Layer] = ()) -> None:
         """A box with its effects, and the positioned boxes in it."""
@@ -38,67 +40,79 @@ class Painter:
         if style.position == "relative":
             x += resolve(style.left, box.width) if style.left is not None else -resolve(style.right or 0.0, box.width)
             y += resolve(style.top, 0.0) if style.top is not None else -resolve(style.bottom or 0.0, 0.0)
-        layers = [*self._layers_in(box, x, y), *more] if self._has_layers else []
-        layers.sort(key=lambda layer: (layer[0].style.z_index, layer[0].extra.serial if layer[0].extra else 0))
-        clips = style.overflow != "visible" and bool(style.radii or layers)
+        clips = style.overflow != "visible" and bool(style.radii or (box.extra and box.extra.overlays))
         outer = guard.setting
         if has_state := clips or style.opacity < 1 or bool(style.transform):
             canvas.push()
-        is_backdrop = style.opacity < 1 or (style.z_index < 0 and style.position != "static")
-        if has_state or is_backdrop:
-            matrix = outer.matrix
-            if style.transform:
-                own = _matrix(box, x, y)
-                canvas.transform(*own)
-                matrix = multiply(own, matrix)
-            if style.opacity < 1:
-                canvas.fade(style.opacity)
-            guard.enter(Setting(matrix, outer.is_backdrop or is_backdrop, outer.clip))
+        if has_state or _depth(box) < 0:
+            self._apply_effects(box, x, y)
         if style.decorated:
             self._decorate(box, x, y)
         if clips:
             canvas.clip(x, y, box.width, box.height, decoration.corner_radii(style, box.width, box.height))
             guard.clip(x, y, box.width, box.height)
-        for layer in layers:
-            if layer[0].style.z_index < 0:
-                self.paint_layer(*layer)
-        self._paint_inside(box, x, y)
-        for layer in layers:
-            if layer[0].style.z_index >= 0:
-                self.paint_layer(*layer)
+        self._paint_stack(box, x, y, more)
+        if clips and style.has_border:
+            decoration.draw_border(canvas, style, x, y, box.width, box.height)
         if has_state:
-            if clips and style.has_border:
-                decoration.draw_border(canvas, style, x, y, box.width, box.height)
             canvas.pop()
         if guard.setting is not outer:
             guard.enter(outer)
 
+    def _apply_effects(self, box: Box, x: float, y: float) -> None:
+        style, (matrix, is_backdrop, clip) = box.style, self._guard.setting
+        if style.transform:
+            own = _matrix(box, x, y)
+            self._canvas.transform(*own)
+            matrix = multiply(own, matrix)
+        if style.opacity < 1:
+            self._canvas.fade(style.opacity)
+        # Slightly faded text is content like any other.
+        is_backdrop |= style.opacity <= _FAINT or _depth(box) < 0
+        self._guard.enter(Setting(matrix, is_backdrop, clip))
+
+    def _paint_stack(self, box: Box, x: float, y: float, more: Sequence[Layer]) -> None:
+        if self._source.has_backdrops:
+            for layer in sorted([*self._layers_in(box, x, y), *more], key=_stacking_order):
+                if _depth(layer[0]) < 0:
+                    self.paint_layer(*layer)
+        outer, self._met = self._met, list(more)
+        self._paint_inside(box, x, y)
+        met, self._met = self._met, outer
+        for layer in sorted(met, key=_stacking_order):
+            if _depth(layer[0]) >= 0:
+                self.paint_layer(*layer)
+
     def _layers_in(self, box: Box, x: float, y: float) -> Iterator[Layer]:
         y -= box.scroll
-        for overlay in box.extra.overlays if box.extra else ():
-            yield overlay, x, self._page_top if overlay.extra and overlay.extra.on_page else y
+        if box.extra:
+            yield from self._overlays(box.extra, x, y)
         for part in box.shown():
-            if part.style.position == "relative":
+            if part.style.is_layer:
                 yield part, x, y
-            elif (part.parts or part.extra) and not part.style.has_effects:
+            elif not (part.text or part.style.has_effects):
                 yield from self._layers_in(part, x + part.x, y + part.y)
+
+    def _overlays(self, extra: Extra, x: float, y: float) -> list[Layer]:
+        return [(box, x, self._page_top if box.extra and box.extra.on_page else y) for box in extra.overlays]
 
     def _paint_parts(self, parts: Sequence[Box], x: float, y: float) -> None:
         for part in parts:
             style = part.style
-            if style.has_effects:
-                if style.position != "relative":
-                    self.paint_layer(part, x, y)
-                continue
-            if style.decorated:
-                self._decorate(part, x + part.x, y + part.y)
-            self._paint_inside(part, x + part.x, y + part.y)
+            if not style.has_effects:
+                if style.decorated:
+                    self._decorate(part, x + part.x, y + part.y)
+                self._paint_inside(part, x + part.x, y + part.y)
+            elif style.is_layer:
+                self._met.append((part, x, y))
+            else:
+                self.paint_layer(part, x, y)
 
     def _decorate(self, box: Box, x: float, y: float) -> None:
         style = box.style
         if isinstance(box, Row) or box.height <= 0:
             return
-        decoration.draw_background(self._canvas, self._assets, style, x, y, box.width, box.height)
+        decoration.draw_background(self._canvas, self._source.assets, style, x, y, box.width, box.height)
         if style.has_border:
             decoration.draw_border(self._canvas, style, x, y, box.width, box.height)
         if style.fill and style.fill[3] == 1 and style.display != "inline":
@@ -139,6 +153,7 @@ class Painter:
 
     def _paint_extra(self, box: Box, extra: Extra, x: float, y: float) -> None:
         self._guard.is_needed |= extra.cramped
+        self._met += self._overlays(extra, x, y - box.scroll)
         if extra.link:
             self._canvas.link(x, y, box.width, box.height, extra.link)
         if extra.anchor:
@@ -173,6 +188,15 @@ class Painter:
     def _paint_rules(self, rules: list[tuple[float, float, Border]], x: float, y: float) -> None:
         for left, width, border in rules:
             decoration.draw_rule(self._canvas, border, x + left, y - border.width / 2, width, border.width)
+
+
+def _depth(box: Box) -> int:
+    return 0 if box.style.position == "static" else box.style.z_index
+
+
+def _stacking_order(layer: Layer) -> tuple[int, int]:
+    box = layer[0]
+    return _depth(box), box.extra.serial if box.extra else 0
 
 
 def _tiers_shown(row: Row) -> Sequence[tuple[float, float, Measures]]:

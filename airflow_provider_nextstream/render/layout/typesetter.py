@@ -93,7 +93,7 @@ class _Job:
             canvas.add_page(*style.style.size)
             self._paint_paper(canvas, style)
             guard = Guard(values.number, *style.style.size, is_needed=overflows or source.may_collide)
-            painter = Painter(canvas, source.assets, guard, style.top, has_layers=source.has_layers)
+            painter = Painter(canvas, source, guard, style.top)
             sheet = Block(self._root.style.bare(), page.boxes)
             painter.paint_layer(sheet, style.left, style.top, [(box, style.left, style.top) for box in fixed])
             for box in margin_boxes:
@@ -161,6 +161,7 @@ class _Job:
             style = style_of(root, len(pages) + 1)
             cutter = PageCutter(style.height, style_of(root, len(pages) + 2).height)
             head, rest = cutter.cut_page(rest)
+            self._source.may_collide |= cutter.is_delicate
             if not has_ink(head) and (rest is not None or pages):
                 blank += [] if pages and not self._source.has_marks else [_marks_only(head)]
                 continue

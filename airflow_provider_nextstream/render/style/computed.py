@@ -86,6 +86,7 @@ class Style:
     running: str = ""  # the name in position: running()
     floats: str = "none"
     clear: str = "none"
+    is_raised: bool = False  # a float that has to be painted after the backgrounds beside it
     top: Length | None = None
     right: Length | None = None
     bottom: Length | None = None
@@ -186,6 +187,7 @@ class Style:
     edges: Edges | None = field(init=False)  # None if they hold percentages
     has_border: bool = field(init=False)
     decorated: bool = field(init=False)
+    is_layer: bool = field(init=False)  # it has its place in the flow, but is painted apart from it
     has_effects: bool = field(init=False)
     has_width: bool = field(init=False)
     has_height: bool = field(init=False)
@@ -258,7 +260,8 @@ class Style:
         self.decorated = visible and bool(self.fill or self.has_border or self.background_image)
         self.edges = edges if (edges := self.edges_in(0.0)) == self.edges_in(100.0) else None
         clips = self.overflow != "visible"
-        self.has_effects = self.opacity < 1 or bool(self.transform) or self.position == "relative" or clips
+        self.is_layer = self.position == "relative" or self.is_raised
+        self.has_effects = self.opacity < 1 or bool(self.transform) or self.is_layer or clips
         self.has_width = (self.width, self.min_width, self.max_width) != (None, None, None) or self.fits_content
         self.has_height = self.height is not None or self.min_height is not None
         self.in_flow = self.floats == "none" and self.position in ("static", "relative")

@@ -50,6 +50,11 @@ class Element:
         self.takes_plain_text = False  # an only child that is text can become the box's `text`
 
     def set_styles(self, style: Style, pseudo: dict[str, Style]) -> None:
+        is_whole = self.local_name in ("img", "svg") or self.parent is None
+        if (is_whole and style.display.startswith(("table-", "contents"))) or (
+            self.parent is None and style.display in INLINE_DISPLAYS
+        ):
+            style = style.but(display="block")
         if style.display in ("table-cell", "table-column", "table-column-group"):
             colspan = min(_span(self.get("colspan") or self.get("span")) or 1, _MAX_COLSPAN)
             style = style.but(colspan=colspan, rowspan=_span(self.get("rowspan")))
