@@ -2,22 +2,17 @@
 
 import argparse
 import shlex
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from airflow_provider_nextstream.cli.arguments import Commands, add_command, add_json_argument, add_state_arguments
 from airflow_provider_nextstream.cli.keys import add_signing_argument, signing_key
 from airflow_provider_nextstream.cli.output import Exit, print_json, print_lines, say
 from airflow_provider_nextstream.cli.run_options import add_publishing_arguments, add_reading_arguments, run_settings
+from airflow_provider_nextstream.cli.signals import stopping_on_signals
 
 if TYPE_CHECKING:
     from airflow_provider_nextstream.model.settings import RunSettings
     from airflow_provider_nextstream.stores.opener import StoreOpener
-
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def register(commands: Commands) -> None:
@@ -53,7 +48,7 @@ def _attempt(settings: "RunSettings", args: argparse.Namespace, opener: "StoreOp
     from airflow_provider_nextstream.run.execution import Run
     from airflow_provider_nextstream.run.reporting import summary_lines
 
-    with _stopping_on_signals() as stop, showing_progress() as probe:
+    with stopping_on_signals() as stop, showing_progress() as probe:
         run = Run(settings, opener, signing_key=signing_key(args), probe=probe, stop=stop)
         summary, faults = run.redrive() if redrive else run.execute()
     if args.json:
@@ -65,20 +60,3 @@ def _attempt(settings: "RunSettings", args: argparse.Namespace, opener: "StoreOp
     if summary.totals.open_dead_letters:
         say(f"See why: {shlex.join(['nextstream', 'dead-letters', '--state', args.state, '--run-id', args.run_id])}")
     return Exit.FAULTS if faults else Exit.OK
-
-
-@contextmanager
-def _stopping_on_signals() -> Iterator[threading.Event]:
-    """The first signal checkpoints. A second ends the process at once, which is also safe."""
-    stop = threading.Event()
-
-    def ask_to_stop(number: int, frame: object) -> None:
-        stop.set()
-        signal.signal(number, signal.SIG_DFL)
-
-    before = {number: signal.signal(number, ask_to_stop) for number in _STOP_SIGNALS}
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -20,10 +20,14 @@ _COLUMNS = ("run_id", "source_offset", "job_id", "source_file", "source_line", "
 
 class Cause(Record, frozen=True):
     code: str
-    message: str  # of the first example
+    message: str  # of the first record
     remedy: str
     count: int
-    examples: list[DeadLetterRecord]
+    records: list[DeadLetterRecord]
+
+    @property
+    def examples(self) -> list[DeadLetterRecord]:
+        return self.records[:_EXAMPLES]
 
 
 def dead_letters_of(
@@ -33,13 +37,13 @@ def dead_letters_of(
     return [record for it in status.current for record in DeadLetters(state, it).all(include_resolved=include_resolved)]
 
 
-def group_by_cause(records: Iterable[DeadLetterRecord], examples: int = _EXAMPLES) -> list[Cause]:
+def group_by_cause(records: Iterable[DeadLetterRecord]) -> list[Cause]:
     """The largest group first."""
     groups: defaultdict[tuple[str, str], list[DeadLetterRecord]] = defaultdict(list)
     for record in records:
         groups[record.last_error_code, _PARTICULARS.sub("", record.last_error_message)].append(record)
     causes = [
-        Cause(code, group[0].last_error_message, REMEDIES.get(code, ""), len(group), group[:examples])
+        Cause(code, group[0].last_error_message, REMEDIES.get(code, ""), len(group), group)
         for (code, _), group in groups.items()
     ]
     return sorted(causes, key=lambda cause: -cause.count)

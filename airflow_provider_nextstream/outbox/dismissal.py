@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.limits import MAX_LABEL_LENGTH
 from airflow_provider_nextstream.model.records import DeadLetterRecord, Resolution
-from airflow_provider_nextstream.outbox.takeover import refuse_if_live, taken_over
+from airflow_provider_nextstream.outbox.takeover import as_the_run_writes, refuse_if_live, taken_over
 from airflow_provider_nextstream.state.dead_letters import DeadLetters
 from airflow_provider_nextstream.state.status import load_statuses
+from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 
 
@@ -26,6 +27,7 @@ def dismiss(
     shard: int | None = None,
     everything: bool = False,
     take_over: bool = False,
+    opener: StoreOpener | None = None,
 ) -> list[DeadLetterRecord]:
     """Dismiss the open dead letters that meet every condition given. If one that is named is not there, none is."""
     if not reason.strip() or len(reason) > MAX_LABEL_LENGTH or not reason.isprintable():
@@ -52,7 +54,7 @@ def dismiss(
             Resolution(source_offset=it.source_offset, kind="dismissed", reason=reason, resolved_at=now)
             for it in records
         ]
-        with taken_over(state, checkpoint, "dismiss") as journal:
+        with taken_over(as_the_run_writes(state, checkpoint, opener), checkpoint, "dismiss") as journal:
             journal.save(resolved=resolutions)
         dismissed += (replace(record, resolution=it) for record, it in zip(records, resolutions, strict=True))
     return dismissed

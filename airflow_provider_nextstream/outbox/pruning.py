@@ -12,9 +12,10 @@ from airflow_provider_nextstream.model.codec import Record
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.outbox.consumers import Consumer, known_consumers
 from airflow_provider_nextstream.outbox.owed_marks import settle_marks
-from airflow_provider_nextstream.outbox.takeover import taken_over
+from airflow_provider_nextstream.outbox.takeover import as_the_run_writes, taken_over
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.status import RunStatus, load_statuses
+from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectInfo, ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
 
@@ -27,7 +28,12 @@ class Pruning(Record, frozen=True):
 
 
 def prune(
-    state: ObjectStore, older_than: timedelta, *, run_id: str | None = None, delete: bool = False
+    state: ObjectStore,
+    older_than: timedelta,
+    *,
+    run_id: str | None = None,
+    delete: bool = False,
+    opener: StoreOpener | None = None,
 ) -> list[Pruning]:
     """What becomes of each old run that has a ledger left. Without `delete`, nothing is changed."""
     if older_than < timedelta():
@@ -47,7 +53,7 @@ def prune(
         elif segments:
             if delete:
                 for checkpoint in status.checkpoints:
-                    _let_go(state, checkpoint)
+                    _let_go(as_the_run_writes(state, checkpoint, opener), checkpoint)
                 list(read_ahead(state.delete, (info.key for info in segments)))
             outcomes.append(Pruning(status.run_id, len(segments), sum(info.size for info in segments)))
     return outcomes

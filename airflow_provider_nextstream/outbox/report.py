@@ -33,13 +33,14 @@ class Kind(StrEnum):
     RECORDED = "recorded"
 
 
-class Finding(Record, frozen=True, kw_only=True):
+class Finding(Record, frozen=True):
     kind: Kind
     run_id: str  # with its shard
     source_offset: int | None = None
     job_id: str | None = None
     target: str | None = None
-    detail: str
+    detail: str = ""
+    not_repaired: str | None = None  # why, where a repair was asked for
 
 
 class ControlTotals(Record, frozen=True, kw_only=True):

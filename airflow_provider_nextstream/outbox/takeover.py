@@ -6,9 +6,19 @@ from datetime import UTC, datetime
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.errors import SetupError, StreamError
+from airflow_provider_nextstream.model.settings import UploadOptions
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.journal import RunJournal
+from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectStore
+
+
+def as_the_run_writes(state: ObjectStore, checkpoint: RunCheckpoint, opener: StoreOpener | None) -> ObjectStore:
+    """What a run encrypted with a KMS key must not be rewritten without it."""
+    settings = Checkpoints(state).settings(checkpoint)
+    if settings is None or settings.upload.kms_key_id is None:
+        return state
+    return (opener or StoreOpener()).open(state.location, UploadOptions(kms_key_id=settings.upload.kms_key_id))
 
 
 def refuse_if_live(checkpoints: Iterable[RunCheckpoint]) -> None:
@@ -23,8 +33,7 @@ def refuse_if_live(checkpoints: Iterable[RunCheckpoint]) -> None:
 @contextmanager
 def taken_over(state: ObjectStore, seen: RunCheckpoint, purpose: str) -> Iterator[RunJournal]:
     """The journal of a run whose ledger is still as it was `seen`. The run is left as finished as it was found."""
-    unchanged = Checkpoints(state).load(seen.run) == seen  # looked at first, since a takeover stops a live attempt
-    if not unchanged:
+    if Checkpoints(state).load(seen.run) != seen:  # looked at first, since a takeover stops a live attempt
         raise _moved_on(seen)
     journal = RunJournal(state, seen.run, purpose=purpose, dedupe_scope=seen.attempts[-1].dedupe_scope)
     try:

@@ -1,0 +1,47 @@
+"""The source lines that have no outcome yet: what running the run again would read."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from airflow_provider_nextstream.model.run_ref import Shard
+from airflow_provider_nextstream.model.settings import RunSettings
+from airflow_provider_nextstream.model.source import SourceEntry, SourcePlan, SourcePosition
+from airflow_provider_nextstream.outbox.report import Finding, Kind
+from airflow_provider_nextstream.sources.opening import open_source
+from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.state.status import RunStatus
+from airflow_provider_nextstream.stores.opener import StoreOpener
+from airflow_provider_nextstream.stores.protocol import ObjectStore
+
+
+def lines_not_reached(
+    state: ObjectStore, status: RunStatus, settings: RunSettings, opener: StoreOpener
+) -> Iterator[tuple[Finding, int]]:
+    """One finding for each file and shard, with its number of lines. A finished file is not read."""
+    checkpoints = Checkpoints(state)
+    for checkpoint in status.current:
+        own = checkpoints.settings(checkpoint) or replace(settings, shard=checkpoint.shard)
+        yield from _after(own, opener, checkpoints.plan(checkpoint), checkpoint.position)
+    for index in status.missing_shards:
+        never_ran = replace(settings, shard=Shard(index, status.shard_count or 1))
+        yield from _after(never_ran, opener, SourcePlan(), SourcePosition())
+
+
+def _after(
+    settings: RunSettings, opener: StoreOpener, pinned: SourcePlan, position: SourcePosition
+) -> Iterator[tuple[Finding, int]]:
+    source = open_source(settings, opener)
+    plan = source.pin(pinned, missing=frozenset(), reissue=False).plan
+    firsts: dict[str | None, SourceEntry] = {}
+    counts: Counter[str | None] = Counter()
+    for entry in source.entries(plan, position):
+        if entry.file not in firsts:
+            firsts[entry.file] = replace(entry, data=b"")
+        counts[entry.file] += 1
+    for file, count in counts.items():
+        first = firsts[file]
+        why = "" if first.position.part < len(pinned.parts) or not pinned.parts else " It is new or has changed."
+        detail = f"{file}: {count:,} without an outcome, from line {first.line}.{why}"
+        yield Finding(kind=Kind.NOT_REACHED, run_id=settings.run.label, detail=detail), count
