@@ -1,4 +1,5 @@
 import os
+import tempfile
 import uuid
 
 import pytest
@@ -11,10 +12,12 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-# No test may reach the developer's own account.
-for name in [name for name in os.environ if name.startswith("AWS_")]:
+# No test may reach the developer's own account, or their own Airflow.
+for name in [name for name in os.environ if name.startswith(("AWS_", "AIRFLOW"))]:
     del os.environ[name]
 os.environ.update(servers.aws_environment("http://127.0.0.1:9"))
+_airflow_home = tempfile.TemporaryDirectory(prefix="airflow-home-")
+os.environ["AIRFLOW_HOME"] = _airflow_home.name
 
 
 @pytest.fixture(scope="session")

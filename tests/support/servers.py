@@ -12,8 +12,6 @@ from urllib.request import ProxyHandler, build_opener
 
 import botocore.session
 
-from tests.support.programs import need_program
-
 ACCESS_KEY, SECRET_KEY = "dummyaccess", "dummysecret123"
 
 
@@ -133,6 +131,8 @@ def moto():
 
 
 def minio(folder):
+    from tests.support.programs import need_program  # the demo uses this module, and has no pytest
+
     port = free_port()
     command = [need_program("minio"), "server", str(folder), "--address", f"127.0.0.1:{port}", "--quiet"]
     switches = {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off"}
