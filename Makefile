@@ -37,7 +37,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.demo: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --python $(BIN)/python --editable . 'moto[server]'
+	$(INSTALL) --python $(BIN)/python --editable . 'moto[server]' httpx
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/uv
