@@ -15,6 +15,7 @@ from airflow_provider_nextstream.render.text.typeface import EM, Typeface
 _WORD_OR_SPACES = re.compile(r"[^ ]+| +")
 _SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")  # punctuation, accents, unassigned
 _MOST_CODE_POINTS_NAMED = 8
+_MOST_CHARACTERS_REMEMBERED = 100_000
 
 
 class Choice(NamedTuple):
@@ -41,6 +42,36 @@ class Run(NamedTuple):
     width: int
 
 
+class _Widths(dict[str, float]):
+    """A `Memo` of its own: a statement's amounts are all new, so here the miss must be cheap too."""
+
+    __slots__ = ("_characters_remembered", "_measure_runs", "_plain_width")
+
+    def __init__(self, face: Typeface, plain: frozenset[str], measure_runs: Callable[[str], float]) -> None:
+        def plain_width(character: str) -> int:
+            if character not in plain:
+                raise KeyError(character)
+            return face.character_widths[character]
+
+        self._plain_width = Memo(plain_width, len(plain)).__getitem__
+        self._measure_runs = measure_runs
+        self._characters_remembered = 0
+
+    def __missing__(self, text: str) -> float:
+        try:
+            width = sum(map(self._plain_width, text)) / EM
+        except KeyError:
+            width = -1
+        if width < 0:  # outside the handler, so that a missing glyph's error is not chained to the character
+            width = self._measure_runs(text)
+        self._characters_remembered += len(text)
+        if self._characters_remembered > _MOST_CHARACTERS_REMEMBERED:
+            self.clear()
+            self._characters_remembered = 0
+        self[text] = width
+        return width
+
+
 class Font:
     """Measures are in em. `choices` starts the list afresh, and loads a face only when iteration reaches it."""
 
@@ -48,7 +79,6 @@ class Font:
         self._choices = choices
         self._choice_for: Memo[str, Choice | None] = Memo(self._choose, 20_000)
         self._word_runs: Memo[tuple[str, bool], list[Run]] = Memo(self._set_word, 30_000, lambda word: len(word[0]))
-        self.width: Callable[[str], float] = Memo(self._measure, 100_000, len).__getitem__
 
         # As in CSS, the face that has the space gives the line its measures.
         self.primary = next(choice for choice in choices() if choice.has(" "))
@@ -59,10 +89,11 @@ class Font:
         self.x_height = face.metric("X_HEIGHT")
         self.underline_position = -face.metric("UNDERLINE_OFFSET")
         self.underline_thickness = face.metric("UNDERLINE_SIZE")
-        self._character_width = face.character_widths.__getitem__
+        self.space_width = face.character_widths[" "] / EM
+        plain = self._plain_characters()
         # Whether a text is, from left to right, just the primary face's glyph for each character.
-        self.is_plain: Callable[[str], bool] = self._plain_characters().issuperset
-        self.space_width = self._character_width(" ") / EM
+        self.is_plain: Callable[[str], bool] = plain.issuperset
+        self.width: Callable[[str], float] = _Widths(face, plain, self._measure_runs).__getitem__
 
     def runs(self, text: str, rtl: bool = False) -> list[Run]:
         """One line of text from left to right. `rtl` is the direction of its paragraph."""
@@ -77,9 +108,7 @@ class Font:
             return len(text)
         return sum(len(run.text) for run in self.runs(text) if not run.shaped)
 
-    def _measure(self, text: str) -> float:
-        if self.is_plain(text):
-            return sum(map(self._character_width, text)) / EM
+    def _measure_runs(self, text: str) -> float:
         # The order of the words makes no difference to their sum.
         *words, last = text.split(" ")
         if words:
