@@ -21,6 +21,7 @@ _NESTED: dict[str | None, type[msgspec.Struct]] = {
     "attachments": Attachment,
     "signature": Signature,
 }
+_BYTE = re.compile(r"\(byte (\d+)\)")
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 
 
@@ -56,7 +57,7 @@ def parse_json(text: bytes, kind: type[T]) -> T:
     except UnicodeDecodeError:
         raise _invalid("The text is not UTF-8. Save the file as UTF-8.") from None
     except ValueError as error:
-        raise _invalid(f"{error}.") from None
+        raise _invalid(f"{error}.{_advice_on_syntax(text, str(error))}") from None
     except ArithmeticError:
         raise _invalid("A number's exponent is out of range.") from None
     except RecursionError:
@@ -107,6 +108,13 @@ def _explain(message: str) -> str:
     if nearest := difflib.get_close_matches(name.lower(), known, n=1):
         return f"Unknown field '{name}'. Did you mean '{nearest[0]}'?"
     return f"Unknown field '{name}'. Template variables go under 'data', and labels under 'metadata'."
+
+
+def _advice_on_syntax(text: bytes, message: str) -> str:
+    place = _BYTE.search(message)
+    if place and text.startswith((b"NaN", b"Infinity"), int(place[1])):
+        return " JSON has no NaN or Infinity. Write null for a missing number."
+    return ""
 
 
 def _invalid(message: str) -> DocumentError:

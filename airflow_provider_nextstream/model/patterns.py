@@ -11,7 +11,6 @@ from typing import Any
 from airflow_provider_nextstream.model import limits
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, SetupError
 
-_NOT_A_WORD = re.compile(r"\W+")
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 # With the percent sign itself, so that two different values never give one key.
 _PATH_ESCAPES = str.maketrans({"%": "%25", "/": "%2F", "\\": "%5C", ":": "%3A"})
@@ -19,7 +18,9 @@ _PATH_ESCAPES = str.maketrans({"%": "%25", "/": "%2F", "\\": "%5C", ":": "%3A"})
 
 def column_name(heading: str) -> str:
     """The variable that a table's heading becomes: " Invoice No." is invoice_no."""
-    return _NOT_A_WORD.sub("_", unicodedata.normalize("NFC", heading).lower()).strip("_")
+    letters = unicodedata.normalize("NFC", heading).lower()
+    words = "".join(letter if f"a{letter}".isidentifier() else " " for letter in letters).split()
+    return "_".join(words).strip("_")
 
 
 def suggest_column(name: str, known: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from airflow_provider_nextstream.model.manifest import Manifest
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import PinnedFile, SourceEntry, SourcePlan, SourcePosition
 from airflow_provider_nextstream.sources.formats.record import FileRecord
-from airflow_provider_nextstream.sources.listing import Listing, list_folder, list_one, why_unread
+from airflow_provider_nextstream.sources.listing import Listing, list_folder, list_one
 from airflow_provider_nextstream.sources.mapping import RowMapper, manifest_in_file
 from airflow_provider_nextstream.sources.pinning import pin_files
 from airflow_provider_nextstream.sources.protocol import Pinning, Source
@@ -98,8 +98,7 @@ class FileSource(Source):
         if self.listing.files or previous.parts:
             return
         if self.listing.unread:
-            example = self.listing.unread[0]
-            advice = f"{example} is not read: {why_unread(example, self._settings.rows)}"
+            advice = " ".join(f"{key} is not read: {why}" for key, why in sorted(self.listing.unread.items())[:3])
         else:
             advice = "Check the location. Names that start with a dot or an underscore are not read."
         raise SetupError(f"{self._settings.source_uri} matches no source file. {advice}")

@@ -29,7 +29,7 @@ _NOT_DATA = re.compile(r"(^|/)(readme|license|notice)$", re.IGNORECASE)
 
 class Listing(NamedTuple):
     files: list[PinnedFile]  # in key order, which is the same on every store
-    unread: list[str]  # visible files that are empty or of another kind
+    unread: dict[str, str]  # visible files that are empty or of another kind, each with the reason
 
 
 def extension_of(key: str) -> str:
@@ -40,7 +40,7 @@ def extension_of(key: str) -> str:
 
 def list_folder(objects: Iterable[ObjectInfo], rows: RowSettings | None) -> Listing:
     extensions = {"", *JSON, *(TABLES if rows else ()), *(_PLAIN_TEXT if rows and rows.delimiter else ())}
-    files, unread = [], []
+    files, unread = [], {}
     set_apart: Counter[str] = Counter()
     for info in objects:
         if not info.key or _MARKER.search(info.key):
@@ -50,30 +50,32 @@ def list_folder(objects: Iterable[ObjectInfo], rows: RowSettings | None) -> List
         elif info.size and extension_of(info.key) in extensions and not _NOT_DATA.search(info.key):
             files.append(PinnedFile(info.key, info.version, info.size))
         else:
-            unread.append(info.key)
+            unread[info.key] = _why_unread(info, rows)
             if info.size:
-                log.warning("Not reading %r: %s", info.key, why_unread(info.key, rows))
+                log.warning("Not reading %r: %s", info.key, unread[info.key])
     for name, count in sorted((+set_apart).items()):
         level = logging.INFO if name.endswith("/") else logging.WARNING
         log.log(level, "Not reading %r (%d in all): its name starts with an underscore.", name, count)
-    return Listing(sorted(files, key=lambda file: file.key), sorted(unread))
+    return Listing(sorted(files, key=lambda file: file.key), unread)
 
 
 def list_one(info: ObjectInfo | None, rows: RowSettings | None) -> Listing:
     """A file that is named outright is read whatever it is called, unless it is a table and manifests are wanted."""
     if info is None:
-        return Listing([], [])
+        return Listing([], {})
     if not info.size or (rows is None and extension_of(info.key) in TABLES):
-        return Listing([], [info.key])
-    return Listing([PinnedFile(info.key, info.version, info.size)], [])
+        return Listing([], {info.key: _why_unread(info, rows)})
+    return Listing([PinnedFile(info.key, info.version, info.size)], {})
 
 
-def why_unread(key: str, rows: RowSettings | None) -> str:
-    extension = extension_of(key)
+def _why_unread(info: ObjectInfo, rows: RowSettings | None) -> str:
+    extension = extension_of(info.key)
+    if not info.size:
+        return "it is empty."
     if rows is None and extension in TABLES:
         return "it holds rows, which need template and output_key (--template, --output-key)."
     if rows is None:
-        return "manifests are read from JSON Lines or JSON files, plain or gzipped, that are not empty."
+        return "manifests are read from JSON Lines or JSON files, plain or gzipped."
     if extension in _PLAIN_TEXT and not rows.delimiter:
         return "set delimiter (--delimiter) to read such files as CSV."
-    return "rows are read from JSON Lines, JSON, CSV, TSV or Parquet files, plain or gzipped, that are not empty."
+    return "rows are read from JSON Lines, JSON, CSV, TSV or Parquet files, plain or gzipped."

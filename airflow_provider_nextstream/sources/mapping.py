@@ -29,6 +29,7 @@ class RowMapper:
         self._settings = settings
         self._patterns, self._metadata = settings.patterns(), settings.metadata_patterns()
         self._named = settings.named_columns()
+        self._group_spellings = {spelling for column in settings.group_columns() for spelling in column.spellings}
 
     def manifest(self, data: bytes) -> Manifest:
         row = self._group(data) if self._settings.group_by else parse_json(data, Row)
@@ -52,6 +53,11 @@ class RowMapper:
     def _group(self, data: bytes) -> Row:
         rows = parse_json(data, list[Row])
         shared, varying = shared_values(rows)
+        # The rows agree in these, though one may say 7 and another "7". An object may also differ in other fields.
+        for name in varying & self._group_spellings:
+            if not isinstance(rows[0].get(name, {}), dict):
+                shared[name] = rows[0][name]
+                varying.remove(name)
         for column in self._named:
             if not varying.isdisjoint(column.spellings):
                 message = f"The column '{column.name}' differs between the rows of this group, which need one value."
@@ -84,7 +90,7 @@ def column_picker(columns: Iterable[Column]) -> Callable[[bytes], Row]:
         try:
             row: Row = decode(data)
         except (ValueError, ArithmeticError, RecursionError):
-            return parse_json(data, kind)  # type: ignore[return-value]  # raises, and says why
+            return parse_json(data, kind)  # type: ignore[arg-type]  # raises, and says why
         return row
 
     return pick

@@ -1,5 +1,9 @@
 """Sources read directly, with no run around them."""
 
+import io
+
+from pypdf import PdfReader
+
 from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.model.rows import rows_from
 from airflow_provider_nextstream.model.settings import RunSettings
@@ -17,8 +21,9 @@ class Files:
         for name, content in files.items():
             self.store.create(name, content.encode() if isinstance(content, str) else content)
         places = {f"{name}_uri": f"s3://bucket/{name}/" for name in ("source", "target", "state")}
-        settings = RunSettings(**places, run_id="run", shard=shard, overwrite=overwrite, rows=rows_from(row_options))
-        self.source = (GroupedSource if row_options.get("group_by") else FileSource)(self.store, settings)
+        rows = rows_from(row_options)
+        self.settings = RunSettings(**places, run_id="run", shard=shard, overwrite=overwrite, rows=rows)
+        self.source = (GroupedSource if row_options.get("group_by") else FileSource)(self.store, self.settings)
         self.plan = self.source.pin(SourcePlan(), missing=frozenset(), reissue=False).plan
 
     def entries(self, after=None):
@@ -45,6 +50,10 @@ class Files:
             return self.source.parse(entry.data)
         except DocumentError as error:
             return error
+
+
+def text_of(site, key):
+    return PdfReader(io.BytesIO(site.target.read(key).data)).pages[0].extract_text()
 
 
 def _essence(entries):

@@ -33,7 +33,7 @@ def cells_of(lines: Iterable[str], delimiter: str, settings: RowSettings, *, str
 
 def find_header(key: str, sample: Sequence[str], settings: RowSettings) -> Header:
     """`sample` is the file's first lines."""
-    if any("\0" in line for line in sample[:2]):
+    if "\0" in "".join(sample)[:8]:
         raise wrong_encoding("The file", settings)
     tables = {mark: list(_rows(sample, mark, settings)) for mark in settings.delimiter or _DELIMITERS}
     if settings.columns is not None:

@@ -12,7 +12,8 @@ from airflow_provider_nextstream.model.source import SourcePosition
 from airflow_provider_nextstream.sources.formats.record import FileRecord, too_large, unreadable
 
 _CHUNK_BYTES = 64 * 1024
-_PRETTY_PRINTED = re.compile(rb'[\[{](?:[^\n]*[,\[{])?[ \t\r]*\n\s*?(?:[ \t]+[{"]|")|\[\s*\n\{[^\n]*,\s*\n')
+# An open first line with an indented or quoted one below it; or an array of one object a line.
+_PRETTY_PRINTED = re.compile(rb'[\[{](?:[^\n]*[,\[{])?[ \t\r]*\n\s*?(?:[ \t]+[{"]|")|\[\s*\{[^\n]*,\s*\n')
 _RUN_TOGETHER = re.compile(rb'\}\r?\{"')
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 # Only to find where a value ends. What it holds is judged later, as a line of JSON Lines would be.

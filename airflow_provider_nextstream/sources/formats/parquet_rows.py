@@ -58,7 +58,16 @@ def _values(column: Any) -> list[Any]:
         if kind != column.type:
             column = column.cast(options=pc.CastOptions(kind, allow_time_truncate=True))
     values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
-    return values
+    is_binary = pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
+    return list(map(_text_if_utf8, values)) if is_binary else values
+
+
+def _text_if_utf8(value: bytes | None) -> str | bytes | None:
+    """Hive and Impala store text as plain binary. Other bytes become base64."""
+    try:
+        return None if value is None else value.decode()
+    except UnicodeDecodeError:
+        return value
 
 
 def _plain_type(kind: Any, short_float: Any) -> Any:
