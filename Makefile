@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraint constraints.txt
 
 .PHONY: demo ui test test-slow lint soak bench constraints
 
@@ -26,6 +26,7 @@ soak: .venv/.dev ## 10,000 simulated histories
 	$(BIN)/python -m tests.simulation.soak
 
 bench: .venv/.dev ## NextStream beside its peers; needs minio on the PATH
+	$(BIN)/python -m compileall -q airflow_provider_nextstream benchmarks
 	$(BIN)/python -m benchmarks
 
 constraints: $(BIN)/uv ## Pin the newest versions

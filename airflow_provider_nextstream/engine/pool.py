@@ -13,7 +13,7 @@ from typing import Self
 
 from airflow_provider_nextstream.engine.cpus import usable_cpus
 from airflow_provider_nextstream.engine.protocol import MAX_BATCH_SIZE, RenderResult
-from airflow_provider_nextstream.engine.wire import Ready, Reply, Request, Setup, frame
+from airflow_provider_nextstream.engine.wire import Checked, Ready, Reply, Request, Setup, frame
 from airflow_provider_nextstream.engine.worker_process import WORKER_COMMAND, WorkerProcess
 from airflow_provider_nextstream.model.codec import to_json
 from airflow_provider_nextstream.model.errors import ErrorCode, RenderEngineError, SetupError
@@ -68,6 +68,7 @@ class WorkerPoolEngine:
         self._timeout, self._memory_mb = document_timeout, document_memory_mb
         self._tasks: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
         self._indexes = itertools.count()
+        self._wanted = threading.Event()  # a run that skips everything never starts more than one worker
         self._problems: Future[list[TemplateProblem]] = Future()
         self._lock = threading.Lock()
         self._failure: Exception | None = None
@@ -105,6 +106,8 @@ class WorkerPoolEngine:
             self._batches.add(batch)
             for index, message in zip(indexes, messages, strict=True):
                 self._tasks.put(_Task(index, message, batch))
+            if len(manifests) > 1 or len(self._batches) > 1:
+                self._wanted.set()
         batch.done.wait()
         with self._lock:
             self._batches.discard(batch)
@@ -126,16 +129,19 @@ class WorkerPoolEngine:
                 batch.done.set()
             if not self._problems.done():
                 self._problems.set_exception(error)
+        self._wanted.set()
         for _ in self._feeders:
             self._tasks.put(None)
 
-    def _feed(self, checks_templates: bool) -> None:
+    def _feed(self, is_first: bool) -> None:
+        if not is_first:
+            self._wanted.wait()
         sent: deque[_Task] = deque()
         failed_starts = 0
         try:
             while worker := self._spawn():
                 try:
-                    started = self._greet(worker, checks_templates and not self._problems.done())
+                    started = self._greet(worker, is_first and not self._problems.done())
                     if started:
                         self._serve(worker, sent)
                 finally:
@@ -164,14 +170,15 @@ class WorkerPoolEngine:
         setup = Setup(dict(given.templates), given.renderer, given.watermark, given.signing_key, self._memory_mb, check)
         worker.send(frame(setup))
         try:
+            problems = worker.receive(Checked, _START_SECONDS).problems
+            with self._lock:
+                if check and not self._problems.done():
+                    self._problems.set_result(problems)
             ready = worker.receive(Ready, _START_SECONDS)
         except (TimeoutError, EOFError):
             return False
         if ready.refusal:
             raise SetupError(ready.refusal)
-        with self._lock:
-            if check and not self._problems.done():
-                self._problems.set_result(ready.problems)
         return True
 
     def _serve(self, worker: WorkerProcess, sent: deque[_Task]) -> None:

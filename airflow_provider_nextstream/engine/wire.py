@@ -19,8 +19,13 @@ class Setup(msgspec.Struct):
     check_templates: bool
 
 
-class Ready(msgspec.Struct):
+class Checked(msgspec.Struct):
+    """A worker's first message. The run can start on it, while the worker loads its libraries."""
+
     problems: list[TemplateProblem] = []
+
+
+class Ready(msgspec.Struct):
     refusal: str | None = None  # why these settings cannot render anything
 
 
@@ -34,6 +39,6 @@ class Reply(msgspec.Struct, array_like=True):
     result: RenderResult
 
 
-def frame(message: Setup | Ready | Request | Reply) -> bytes:
+def frame(message: Setup | Checked | Ready | Request | Reply) -> bytes:
     body = msgspec.msgpack.encode(message)
     return LENGTH.pack(len(body)) + body

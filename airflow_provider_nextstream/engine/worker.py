@@ -11,7 +11,7 @@ from typing import BinaryIO, TypeVar
 import msgspec
 
 from airflow_provider_nextstream.engine.in_process import InProcessEngine
-from airflow_provider_nextstream.engine.wire import LENGTH, Ready, Reply, Request, Setup, frame
+from airflow_provider_nextstream.engine.wire import LENGTH, Checked, Ready, Reply, Request, Setup, frame
 from airflow_provider_nextstream.model.codec import decoder_for
 from airflow_provider_nextstream.model.errors import StreamError
 from airflow_provider_nextstream.model.limits import MIB
@@ -27,7 +27,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 def main() -> None:
     requests, replies = _take_pipes()
 
-    def send(message: Ready | Reply) -> None:
+    def send(message: Checked | Ready | Reply) -> None:
         replies.write(frame(message))
         replies.flush()
 
@@ -41,16 +41,15 @@ def main() -> None:
             templates=setup.templates, renderer=setup.renderer, watermark=setup.watermark, signing_key=setup.signing_key
         )
     )
+    send(Checked(engine.template_problems() if setup.check_templates else []))
     try:
-        problems = engine.template_problems() if setup.check_templates else []
-        if not any(problem.refuses for problem in problems):
-            engine.warm_up()
+        engine.warm_up()
     except StreamError as error:
         send(Ready(refusal=str(error)))
         return
     gc.freeze()
     _limit_memory(setup.memory_mb * MIB)
-    send(Ready(problems))
+    send(Ready())
     while True:
         request = _receive(requests, Request)
         [result] = engine.render_batch([decoder_for(Manifest).decode(request.manifest)])

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from airflow_provider_nextstream.model.codec import Record
+from airflow_provider_nextstream.model.run_ref import RunRef
 
 
 class JobStatus(StrEnum):
@@ -96,9 +97,15 @@ class DeadLetterRecord(Record, frozen=True, kw_only=True):
         )
 
 
+class LedgerPlace(Record, frozen=True):
+    run: RunRef
+    segment: int
+
+
 class Mark(Record, frozen=True, kw_only=True):
     """Says that an idempotency key is committed, and what was asked for under it."""
 
     idempotency_key: str
     fingerprint: str | None
     receipt: CommitReceipt
+    recorded_in: LedgerPlace | None = None

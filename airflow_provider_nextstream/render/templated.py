@@ -5,7 +5,7 @@ from airflow_provider_nextstream.model.rendering import RenderedPdf
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.layout import Typesetter
 from airflow_provider_nextstream.render.options import pdf_options
-from airflow_provider_nextstream.render.paint import Canvas
+from airflow_provider_nextstream.render.paint import Canvas, document  # noqa: F401 - so that warming up loads fpdf2
 from airflow_provider_nextstream.render.template import TemplateExpander
 from airflow_provider_nextstream.render.text import FontBook
 

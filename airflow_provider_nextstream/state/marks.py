@@ -3,17 +3,20 @@
 from collections.abc import Iterable
 
 from airflow_provider_nextstream.model.codec import from_json
+from airflow_provider_nextstream.model.errors import StateCorruptError
 from airflow_provider_nextstream.model.identity import digest_of, is_derived_key
-from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus, JobTerminalEvent, Mark
+from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus, JobTerminalEvent, LedgerPlace, Mark
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.writing import put
 
 
-def marks_of(rows: Iterable[JobTerminalEvent]) -> list[Mark]:
+def marks_of(rows: Iterable[JobTerminalEvent], place: LedgerPlace) -> list[Mark]:
     """The last mark for each key that the rows commit."""
     latest = {
-        row.idempotency_key: Mark(idempotency_key=row.idempotency_key, fingerprint=row.fingerprint, receipt=row.receipt)
+        row.idempotency_key: Mark(
+            idempotency_key=row.idempotency_key, fingerprint=row.fingerprint, receipt=row.receipt, recorded_in=place
+        )
         for row in rows
         if row.status is JobStatus.COMMITTED and row.receipt
     }
@@ -53,4 +56,11 @@ class Marks:
         return layout.MARKS + digest_of(scope, idempotency_key)
 
     def _parse(self, key: str, data: bytes) -> Mark:
-        return from_json(data, Mark, f"{self._store.location}{key}")
+        where = f"{self._store.location}{key}"
+        try:
+            return from_json(data, Mark, where)
+        except StateCorruptError:
+            # The usual advice, a new run id, would meet the same mark.
+            raise StateCorruptError(
+                f"The mark {where} is damaged. Restore it, or delete it: its document is then known by its stamp."
+            ) from None

@@ -8,7 +8,7 @@ from functools import partial
 from airflow_provider_nextstream.model.checkpoint import HEARTBEAT_SECONDS, RunCheckpoint
 from airflow_provider_nextstream.model.clock import Clock
 from airflow_provider_nextstream.model.limits import MIB
-from airflow_provider_nextstream.model.records import JobStatus, JobTerminalEvent, Mark
+from airflow_provider_nextstream.model.records import JobStatus, JobTerminalEvent, LedgerPlace, Mark
 from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.state.marks import Marks, marks_of
 from airflow_provider_nextstream.stream.job import Job
@@ -113,7 +113,8 @@ class Barriers:
         if checkpoint is before:
             return
         self.saved_jobs += unsaved.jobs
-        owed = _OwedMarks(checkpoint.last_segment, marks_of(unsaved.rows))
+        place = LedgerPlace(checkpoint.run, checkpoint.last_segment)
+        owed = _OwedMarks(place.segment, marks_of(unsaved.rows, place))
         self._owed.append(owed)
         self._marks_in_flight += len(owed.marks) + 1
         self._tasks.submit(partial(self._write_mark, owed), owed.marks, partial(self._marked, owed))
@@ -137,5 +138,6 @@ class Barriers:
             done = self._owed.popleft()
             self._marks_through = done.segment
             for mark in done.marks:
-                if self._unwritten.get(mark.idempotency_key) == mark:
+                stand_in = self._unwritten.get(mark.idempotency_key)
+                if stand_in and stand_in.receipt == mark.receipt:
                     del self._unwritten[mark.idempotency_key]

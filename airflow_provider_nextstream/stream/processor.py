@@ -30,6 +30,7 @@ from airflow_provider_nextstream.state.dead_letters import DeadLetters
 from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.state.keyed import KeyedState, OutcomeHook
 from airflow_provider_nextstream.state.marks import Marks
+from airflow_provider_nextstream.state.recall import Recall
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stream.barriers import Barriers
 from airflow_provider_nextstream.stream.committer import ObjectStorageCommitter
@@ -137,7 +138,17 @@ class DocumentJobStreamProcessor:
         marks = Marks(self.state, config.dedupe_scope)
         interval = config.checkpoint_interval_jobs
         barriers = Barriers(journal, recorder, marks, tasks, self.clock, interval, observers.checkpoint_saved)
-        steps = JobSteps(source, self.engine, self.committer, marks, config, self.retry_policy, self.clock, journal)
+        steps = JobSteps(
+            source,
+            self.engine,
+            self.committer,
+            marks,
+            Recall(self.state),
+            config,
+            self.retry_policy,
+            self.clock,
+            journal,
+        )
         pipeline = Pipeline(steps, barriers, tasks, observers.summary, self.stop)
         pipeline.run(entries)
         if not pipeline.failure:

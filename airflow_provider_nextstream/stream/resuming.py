@@ -7,6 +7,7 @@ from typing import Any
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.errors import ErrorCode
 from airflow_provider_nextstream.model.identity import digest_of
+from airflow_provider_nextstream.model.records import LedgerPlace
 from airflow_provider_nextstream.model.source import SourceEntry, SourcePlan, SourcePosition
 from airflow_provider_nextstream.sources.protocol import Source
 from airflow_provider_nextstream.state.dead_letters import DeadLetters
@@ -25,7 +26,7 @@ def write_owed_marks(store: ObjectStore, checkpoint: RunCheckpoint, tasks: Tasks
     for segment in Ledger(store, checkpoint).segments(checkpoint.marks_through, depth=1):
         marks = Marks(store, checkpoint.writer_of(segment.number).dedupe_scope)
         written = threading.Event()
-        tasks.submit(marks.write, marks_of(segment.rows), written.set)
+        tasks.submit(marks.write, marks_of(segment.rows, LedgerPlace(checkpoint.run, segment.number)), written.set)
         while not written.is_set():
             tasks.poll(1.0)
 

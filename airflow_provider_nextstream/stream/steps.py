@@ -6,11 +6,13 @@ from functools import cached_property
 from airflow_provider_nextstream.engine.protocol import RenderEngine
 from airflow_provider_nextstream.model.clock import Clock
 from airflow_provider_nextstream.model.errors import DocumentError, RenderEngineError
+from airflow_provider_nextstream.model.identity import fingerprint, is_derived_key
 from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus
 from airflow_provider_nextstream.model.source import SourceEntry
 from airflow_provider_nextstream.sources.protocol import Source
 from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.state.marks import Marks
+from airflow_provider_nextstream.state.recall import Recall
 from airflow_provider_nextstream.stream.committer import ObjectStorageCommitter, OvertakenError
 from airflow_provider_nextstream.stream.config import RetryPolicy, StreamProcessorConfig
 from airflow_provider_nextstream.stream.job import Job, fetch_inputs, prepare_job
@@ -23,13 +25,20 @@ class JobSteps:
     engine: RenderEngine
     committer: ObjectStorageCommitter
     marks: Marks
+    recall: Recall
     config: StreamProcessorConfig
     retry_policy: RetryPolicy
     clock: Clock
     journal: RunJournal
 
     def prepare(self, entry: SourceEntry) -> Job:
-        return prepare_job(entry, self.source, self.committer, self.config.overwrite)
+        job = prepare_job(entry, self.source, self.committer, self.config.overwrite)
+        if job.status is None and not job.overwrite and is_derived_key(job.key):
+            row = self.recall.find(job.key)
+            # These are equal only where the job fetches nothing, so there is no more to find out.
+            if row and row.fingerprint == fingerprint(job.request, (), self.config.watermark):
+                job.status, job.receipt, job.fingerprint = JobStatus.SKIPPED, row.receipt, row.fingerprint
+        return job
 
     def look_up(self, job: Job) -> None:
         """Settle the job without rendering it, if its mark allows."""
@@ -47,6 +56,7 @@ class JobSteps:
             return
         if not job.overwrite:
             job.status, job.receipt = JobStatus.SKIPPED, mark.receipt
+            self.recall.found(mark)
         elif receipt := self._adopt(job, last_resort=False):
             _accept(job, receipt)
 

@@ -12,9 +12,9 @@ SETTINGS = RenderSettings(renderer=TRIVIAL)
 FAULTY_WORKER = """
 import sys, time
 from airflow_provider_nextstream.engine.protocol import RenderResult
-from airflow_provider_nextstream.engine.wire import Ready, Reply, frame
+from airflow_provider_nextstream.engine.wire import Checked, Ready, Reply, frame
 failed, forged = RenderResult("failed"), RenderResult("rendered", b"pdf", "0" * 64)
-sys.stdout.buffer.write(b"".join(map(frame, [Ready(), {replies}])))
+sys.stdout.buffer.write(b"".join(map(frame, [Checked(), Ready(), {replies}])))
 sys.stdout.flush()
 time.sleep(60)
 """

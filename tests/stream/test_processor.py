@@ -219,3 +219,41 @@ def test_a_bad_config_is_refused_before_any_input_is_read(world, config, words):
 def test_a_bad_retry_policy_is_refused(policy):
     with pytest.raises(ns.SetupError):
         ns.RetryPolicy(**policy)
+
+
+def count_mark_reads(world, monkeypatch):
+    reads, read = [], world.state.read
+    monkeypatch.setattr(world.state, "read", lambda key: (key.startswith("marks/") and reads.append(key)) or read(key))
+    return reads
+
+
+def test_repeated_input_is_recognised_from_the_earlier_ledger(world, monkeypatch):
+    items = [manifest(number) for number in range(3000)]
+    world.process(items, {"run_id": "earlier"})
+    items[2000:2001] = [manifest("new"), manifest(2000, data="corrected")]
+    reads = count_mark_reads(world, monkeypatch)
+
+    summary = world.process(items)
+
+    assert (summary.skipped_by_idempotency, summary.commit_receipts, summary.dead_lettered) == (2999, 1, 1)
+    assert world.rows()[-1].receipt == ns.Marks(world.state).receipt_for(world.rows()[-1].idempotency_key)
+    assert len(reads) < 600
+
+
+def test_another_watermark_is_not_mistaken_for_a_repeat(world):
+    items = [manifest(number) for number in range(600)]
+    world.process(items[:500], {"run_id": "final"})
+    world.process(items[500:], {"run_id": "draft", "watermark": "DRAFT"})
+
+    world.process(items)
+
+    assert [row.attempts for row in world.rows()] == [0] * 500 + [1] * 100
+
+
+def test_marks_suffice_once_the_earlier_ledger_is_gone(world):
+    items = [manifest(number) for number in range(600)]
+    world.process(items, {"run_id": "earlier"})
+    for info in list(world.state.list("runs/")):
+        world.state.delete(info.key)
+
+    assert world.process(items).skipped_by_idempotency == 600
