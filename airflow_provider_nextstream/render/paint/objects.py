@@ -37,6 +37,7 @@ class Image:
     to_unit_square: Matrix
     # Width over height, for a picture that is centred in a box of another shape rather than stretched.
     fixed_shape: float | None = None
+    is_opaque: bool = False
 
 
 def compressed(entries: str, content: bytes, level: int = THOROUGH) -> Prepared:

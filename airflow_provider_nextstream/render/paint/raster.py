@@ -48,7 +48,7 @@ def read_raster(data: bytes) -> Image:
         objects = (_lossless(colours),)
     else:
         objects = (_lossless(colours, "/SMask {1} 0 R"), _lossless(alpha))
-    return Image(width * POINTS_PER_PIXEL, height * POINTS_PER_PIXEL, objects, matrix)
+    return Image(width * POINTS_PER_PIXEL, height * POINTS_PER_PIXEL, objects, matrix, is_opaque=alpha is None)
 
 
 def normalised(data: bytes) -> bytes:

@@ -17,6 +17,7 @@ SEEDED = settings(derandomize=True, max_examples=300, deadline=None)
         ["Total ", "1,234.50  ", "due"],
         ["well-", "known ", "-12.50"],
         ["1\u202f234,50\u00a0€ ", "net"],
+        ["credit ", "-€12.00 ", "\u2212$5 ", "(-£1)"],
         ["Donau\u00ad", "schiff"],
         ["你", "好，", "世", "界。"],
         ["「東", "京」", "で", "す。"],
