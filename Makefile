@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraint constraints.txt
+# Airflow 3.2.0 installs beside the newest versions of these libraries, but then runs no task.
+OLDEST := apache-airflow==3.2.0 'cadwyn<7' 'fastapi<0.137' 'pydantic<2.13' 'sqlalchemy<2.1'
 
-.PHONY: demo ui test test-slow lint soak bench constraints
+.PHONY: demo ui test test-slow test-oldest lint soak bench constraints
 
 demo: .venv/.demo ## A real DAG on a real Airflow, killed part-way and resumed
 	$(BIN)/python -m demo
@@ -15,6 +17,11 @@ test: lint ## Linters and the everyday tests
 
 test-slow: .venv/.dev ## Real Airflow, Celery, Chromium and kills
 	$(BIN)/pytest -m slow
+
+test-oldest: $(BIN)/uv ## Every test that involves Airflow, on Airflow 3.2
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python --editable '.[dev,parquet]' $(OLDEST)
+	.venv-oldest/bin/pytest tests/airflow tests/plugin
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
