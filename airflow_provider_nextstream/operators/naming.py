@@ -29,7 +29,7 @@ def checked_shard(context: Context, shard: object, shards: int | None) -> Shard 
     tasks = 1 if map_index is None else _mapped_count(context)
     if tasks != shards:
         raise SetupError(
-            f"shards is {shards}, but the task is mapped {tasks} times. {remedy} A bare range will not do."
+            f"shards is {shards}, but the number of mapped tasks is {tasks}. {remedy} A bare range will not do."
         )
     index = map_index or 0
     if str(shard) != str(index):
