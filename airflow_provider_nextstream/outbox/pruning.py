@@ -12,7 +12,7 @@ from airflow_provider_nextstream.model.codec import Record
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.outbox.consumers import Consumer, known_consumers
 from airflow_provider_nextstream.outbox.owed_marks import settle_marks
-from airflow_provider_nextstream.outbox.takeover import as_the_run_writes, taken_over
+from airflow_provider_nextstream.outbox.takeover import as_the_run_writes, last_active, taken_over
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.status import RunStatus, load_statuses
 from airflow_provider_nextstream.stores.opener import StoreOpener
@@ -40,7 +40,8 @@ def prune(
         raise SetupError("The age of the runs to prune cannot be negative.")
     now = datetime.now(UTC)
     consumers = known_consumers(state)
-    old = [status for status in load_statuses(state, run_id) if now - _last_active(status) >= older_than]
+    statuses = load_statuses(state, run_id)
+    old = [status for status in statuses if now - max(map(last_active, status.checkpoints)) >= older_than]
 
     def plan(status: RunStatus) -> tuple[RunStatus, list[ObjectInfo], str | None]:
         segments = [info for checkpoint in status.checkpoints for info in _segments(state, checkpoint)]
@@ -57,12 +58,6 @@ def prune(
                 list(read_ahead(state.delete, (info.key for info in segments)))
             outcomes.append(Pruning(status.run_id, len(segments), sum(info.size for info in segments)))
     return outcomes
-
-
-def _last_active(status: RunStatus) -> datetime:
-    return max(
-        it.updated_at for checkpoint in status.checkpoints for it in checkpoint.attempts if it.purpose != "prune"
-    )
 
 
 def _reason_to_keep(status: RunStatus, consumers: list[Consumer]) -> str | None:

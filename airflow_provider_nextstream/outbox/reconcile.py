@@ -14,7 +14,6 @@ from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import SigningKey
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.outbox.audit.faults import faults_of
-from airflow_provider_nextstream.outbox.audit.judge import ISSUED_AGAIN
 from airflow_provider_nextstream.outbox.audit.objects import ObjectAudit
 from airflow_provider_nextstream.outbox.audit.targets import Targets
 from airflow_provider_nextstream.outbox.audit.unreached import lines_not_reached
@@ -37,6 +36,7 @@ from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 
 _REPAIRABLE = (Kind.MISSING, Kind.UNRECORDED)
+_NO_LINE = "No line of the source asks for it any more."
 
 
 def reconcile(
@@ -159,8 +159,7 @@ class _Look:
             elif finding.kind in _REPAIRABLE and (
                 still := self.sheet.finding_about(finding.target or "", finding.kind)
             ):
-                unsought = "Repair that run." if ISSUED_AGAIN in still.detail else "No line of the source asks for it."
-                self.sheet.revise(still, replace(still, not_repaired=finding.not_repaired or unsought))
+                self.sheet.revise(still, replace(still, not_repaired=finding.not_repaired or _NO_LINE))
 
     def report(self, required: Collection[str], max_dead_letters: int, *, repaired: bool) -> Report:
         totals = ControlTotals(**{str(name): count for name, count in self.counts.items()})

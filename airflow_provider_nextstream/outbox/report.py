@@ -40,7 +40,7 @@ class Finding(Record, frozen=True):
     job_id: str | None = None
     target: str | None = None
     detail: str = ""
-    not_repaired: str | None = None  # why, where a repair was asked for
+    not_repaired: str | None = None  # why repair did not, or would not, mend it
 
 
 class ControlTotals(Record, frozen=True, kw_only=True):

@@ -21,6 +21,11 @@ def as_the_run_writes(state: ObjectStore, checkpoint: RunCheckpoint, opener: Sto
     return (opener or StoreOpener()).open(state.location, UploadOptions(kms_key_id=settings.upload.kms_key_id))
 
 
+def last_active(checkpoint: RunCheckpoint) -> datetime:
+    """Pruning rewrites the checkpoint, but does not make the run any younger."""
+    return max(attempt.updated_at for attempt in checkpoint.attempts if attempt.purpose != "prune")
+
+
 def refuse_if_live(checkpoints: Iterable[RunCheckpoint]) -> None:
     for checkpoint in checkpoints:
         if checkpoint.is_live(datetime.now(UTC)):

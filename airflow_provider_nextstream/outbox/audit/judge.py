@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Literal
 
+from msgspec.structs import replace
+
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.outbox.audit.targets import Held, Targets
 from airflow_provider_nextstream.outbox.audit.worksheet import Case, Receipt
 from airflow_provider_nextstream.outbox.report import Finding, Kind
+from airflow_provider_nextstream.outbox.takeover import last_active
 from airflow_provider_nextstream.stream.stamp import Stamp, writer_id
 
 Verdict = Finding | Literal["intact", "overwritten", "foreign"]
-
-ISSUED_AGAIN = "The object is gone. Its last version belongs to run"
 
 
 def last_word(receipts: Sequence[Receipt]) -> Receipt:
@@ -31,6 +32,11 @@ class Judge:
         self._targets, self._deep = targets, deep
         self._own = {checkpoint.run.label for checkpoint in own}
         self._writers = {writer_id(checkpoint): checkpoint for checkpoint in (*everyone, *own)}
+        self._pruned_overwriters = [
+            it
+            for it in self._writers.values()
+            if it.pruned_through and it.has_overwrites and it.run.label not in self._own
+        ]
 
     def __call__(self, case: Case) -> Verdict:
         if own := [receipt for receipt in case.receipts if receipt.run in self._own]:
@@ -45,13 +51,12 @@ class Judge:
 
     def _expected(self, case: Case, mine: Receipt) -> Verdict:
         last = last_word([mine, *(it for it in case.receipts if it.run not in self._own and it.moment > mine.moment)])
-        reissued = last.publication_id != mine.publication_id
         if not self._deep and (last.etag, last.size) == case.listed:
             return "intact" if last.sha256 == mine.sha256 else "overwritten"
         held = self._targets.look_at(case.target)
         digest = held and held.digest()
         if held is None or digest is None:
-            return _about(mine, Kind.MISSING, f"{ISSUED_AGAIN} {last.run!r}." if reissued else "The object is gone.")
+            return replace(_about(mine, Kind.MISSING, "The object is gone."), not_repaired=self._staleness(mine, last))
         if digest == mine.sha256:
             return "intact"
         if digest == last.sha256:
@@ -61,6 +66,15 @@ class Judge:
             Kind.ALTERED,
             f"The ledger has {mine.size} bytes with SHA-256 {mine.sha256}; the object, {held.info.size} with {digest}.",
         )
+
+    def _staleness(self, mine: Receipt, last: Receipt) -> str | None:
+        """Restoring this version must not undo a correction."""
+        if last.publication_id != mine.publication_id:
+            return f"Its last version belongs to run {last.run!r}. Repair that run."
+        for checkpoint in self._pruned_overwriters:
+            if last_active(checkpoint).timestamp() > mine.moment:
+                return f"Run {checkpoint.run.label!r} may have corrected it, and has been pruned. Reissue it."
+        return None
 
     def _unknown_bytes(self, case: Case, mine: Receipt, held: Held, digest: str) -> Verdict | None:
         """They are rightful if a run wrote them later, and only its ledger is behind, pruned or kept elsewhere."""

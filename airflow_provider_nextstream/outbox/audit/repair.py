@@ -5,19 +5,18 @@ object is ever replaced or deleted.
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from airflow_provider_nextstream.model.clock import SYSTEM_CLOCK
-from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, SetupError
 from airflow_provider_nextstream.model.records import CommitReceipt, JobStatus, JobTerminalEvent
 from airflow_provider_nextstream.model.rendering import SigningKey
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import SourceEntry, SourcePlan, SourcePosition
-from airflow_provider_nextstream.outbox.audit.judge import ISSUED_AGAIN
 from airflow_provider_nextstream.outbox.audit.worksheet import Worksheet
 from airflow_provider_nextstream.outbox.batches import batches
 from airflow_provider_nextstream.outbox.owed_marks import settle_marks
@@ -39,6 +38,8 @@ from airflow_provider_nextstream.stream.recorder import Recorder
 from airflow_provider_nextstream.stream.stamp import Origin, Stamp, writer_id
 
 _BATCH_SIZE = 100
+_LINE_CHANGED = "Its source line, or a file that the line names, has changed since."
+_OBJECT_CHANGED = "The object has changed since it was published."
 
 
 @dataclass
@@ -87,7 +88,7 @@ class Repair:
 
     def _entries(self, letters: DeadLetters) -> Iterator[SourceEntry]:
         """The source as it is now, then the stored lines of dead letters, whose files may have gone."""
-        if self._source.listed:
+        with suppress(SetupError):  # a source that has gone asks for nothing, and the report says so
             plan = self._source.pin(SourcePlan(), missing=frozenset(), reissue=False).plan
             yield from self._source.entries(plan, SourcePosition())
         for letter in letters.with_lines():
@@ -98,8 +99,8 @@ class Repair:
         for entry in self._entries(letters):
             job = prepare_job(entry, self._source, self._committer, overwrite=False)
             finding = job.target and not job.error and self._open_finding(job.target)
-            if finding and ISSUED_AGAIN not in finding.detail:
-                yield _Mending(finding, job, self._sheet.row_of(finding))
+            if finding and ((row := self._sheet.row_of(finding)) or finding.kind is Kind.UNRECORDED):
+                yield _Mending(finding, job, row)
 
     def _open_finding(self, target: str) -> Finding | None:
         finding = self._sheet.finding_about(target, Kind.MISSING, Kind.UNRECORDED)
@@ -131,7 +132,7 @@ class Repair:
         if row is None:
             mending.obstacle = self._adopt(job)
         elif job.fingerprint != row.fingerprint:
-            mending.obstacle = "Its source line, or a file that the line names, has changed since."
+            mending.obstacle = _LINE_CHANGED
         else:
             assert job.manifest is not None
             job.job_id, job.key = row.job_id, row.idempotency_key
@@ -145,14 +146,14 @@ class Repair:
         held = self._committer.store.stat(job.output)
         stamp = held and Stamp.parse(held.metadata)
         if held is None or stamp is None or self._committer.hash_object(held) != stamp.sha256:
-            return "The object has changed since it was published."
+            return _OBJECT_CHANGED
         if stamp.origin.fingerprint != job.fingerprint:
-            return "Its source line, or a file that the line names, has changed since."
+            return _LINE_CHANGED
         if (mark := self._marks.get(job.key)) and mark.receipt.target != job.target:
             return f"Its idempotency key has since been published as {mark.receipt.target}."
         job.entry.position = SourcePosition(*stamp.origin.position)
         job.receipt = self._committer.adopt(job.job_id, job.output, stamp.origin, overwrite=False)
-        return "" if job.receipt else "The object has changed since it was published."
+        return "" if job.receipt else _OBJECT_CHANGED
 
     def _restore(self, mendings: list[_Mending]) -> None:
         if mendings:

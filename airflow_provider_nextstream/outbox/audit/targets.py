@@ -46,7 +46,7 @@ class Targets:
             folder = self._folder_of(target, row.target or "")
             prefix = self._prefixes.setdefault(folder, target)
             if not target.startswith(prefix):
-                self._prefixes[folder] = commonprefix([prefix, target])
+                self._prefixes[folder] = commonprefix([prefix, target])  # noqa: RUF071 - a listing takes any prefix
 
     def listings(self, *, whole_home: bool) -> Iterator[tuple[str, Iterator[ObjectInfo]]]:
         prefixes = self._prefixes | ({self.home: self.home} if whole_home and self.home else {})

@@ -122,10 +122,12 @@ class Worksheet:
         self.add_finding(new)
 
     def keep_rows_of_findings(self, rows: Iterable[JobTerminalEvent]) -> None:
-        """Those that describe missing documents."""
+        """Those that describe missing documents which may be restored."""
         for row in rows:
             finding = row.receipt and self.finding_about(row.receipt.target, Kind.MISSING)
-            if finding and (finding.run_id, finding.source_offset) == (row.run_id, row.source_offset):
+            if not finding or finding.not_repaired:
+                continue
+            if (finding.run_id, finding.source_offset) == (row.run_id, row.source_offset):
                 self._db.execute("INSERT INTO ledger_rows VALUES (?, ?)", (finding.target, row.to_json()))
 
     def row_of(self, finding: Finding) -> JobTerminalEvent | None:
