@@ -1,12 +1,15 @@
 """Normal flow: a box that holds either lines of text or blocks, one below the other."""
 
 from collections.abc import Sequence
+from math import inf
 
 from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Widths, auto_margin_shift
 from airflow_provider_nextstream.render.layout.floats import Floats, Flow
 from airflow_provider_nextstream.render.layout.inline import Paragraph, inline_widths, wrap_text
 from airflow_provider_nextstream.render.layout.pieces import Piece, Segment
 from airflow_provider_nextstream.render.style.computed import Edges, Style
+
+_NARROW_LETTER = 0.45  # of the font size
 
 
 class Text(Box):
@@ -23,18 +26,12 @@ class Text(Box):
     def arrange(self, left: float, top: float, width: float, height: float | None, flow: Flow | None) -> float:
         style, text = self.style, self.text
         if text and style.plain_lines and (flow is None or flow.is_clear_from(top)):
-            used = style.font.width(text) * style.font_size
+            # Text that is likely to wrap is measured only word by word.
+            size = style.font_size
+            used = style.font.width(text) * size if len(text) * size * _NARROW_LETTER < width else inf
             if used <= width + EPSILON:
-                baseline = top + style.above
-                run = (
-                    left + (width - used) * style.line_shift,
-                    baseline,
-                    text,
-                    style,
-                    used,
-                    0.0,
-                    style.direction == "rtl",
-                )
+                x, baseline = left + (width - used) * style.line_shift, top + style.above
+                run = (x, baseline, text, style, used, 0.0, style.direction == "rtl")
                 self.lines = ((top, top + style.leading, baseline, [run]),)
                 return style.leading
             if lines := wrap_text(text, style, left, top, width):
@@ -139,7 +136,7 @@ class Block(Box):
             needed = child.choose_width(end - start, width, edges, shrink=False)
             if style.width is None:
                 needed = min(needed, child.content_widths()[0] + edges.left + edges.right)
-            start, end, child.y = flow.find_room(start, end, child.y, needed, float("inf"))
+            start, end, child.y = flow.find_room(start, end, child.y, needed, inf)
         child_width = child.choose_width(end - start, width, edges, shrink=False)
         child.x = start
         if free := end - start - child_width:

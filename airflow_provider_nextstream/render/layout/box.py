@@ -1,6 +1,6 @@
 """The box: what every kind of layout makes, pagination cuts and the painter draws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -17,9 +17,12 @@ if TYPE_CHECKING:
 Run: TypeAlias = tuple[float, float, str, Style, float, float, bool]
 # top, bottom, baseline, runs
 Line: TypeAlias = tuple[float, float, float, list[Run]]
+Mark: TypeAlias = tuple[str, str, object]  # kind, name and value, which the page that it lands on takes up
 Widths: TypeAlias = tuple[float, float]  # the least that breaks no word, and the most that is of use
 
 EPSILON = 0.01
+# Of the spare height in a cell or margin box, how much goes above its content.
+VERTICAL_SHARES: dict[object, float] = {"middle": 0.5, "bottom": 1.0}
 # A box too narrow for an amount or a date widens rather than breaking it. Longer words wrap.
 _LONGEST_KEPT_WORD_EMS = 10
 
@@ -30,7 +33,7 @@ class Extra:
 
     link: str | None = None
     anchor: str | None = None
-    marks: list[tuple[str, str, object]] = field(default_factory=list)  # kind, name, value: for the page it lands on
+    marks: list[Mark] = field(default_factory=list)
     marker: "Box | None" = None  # of a list item
     stands_for: "Box | None" = None  # the absolutely positioned box whose place in the flow this is
     overlays: list["Box"] = field(default_factory=list)  # positioned boxes, placed relative to this one
@@ -186,14 +189,13 @@ class Box:
                 return part.y + found - self.scroll
         return None
 
-    def descendants(self) -> Iterator["Box"]:
-        pending = [self]
-        while pending:
-            box = pending.pop()
-            yield box
-            if box.extra:
-                pending += box.extra.overlays
-            pending += reversed(box.shown())
+    def marks(self) -> list[Mark]:
+        """Its own, and those of the boxes in it."""
+        found = list(self.extra.marks) if self.extra else []
+        for part in (*self.shown(), *self.extra.overlays) if self.extra else self.shown():
+            if part.extra or not part.text:
+                found += part.marks()
+        return found
 
 
 class Strip(Box):

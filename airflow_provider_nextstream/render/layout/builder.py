@@ -1,109 +1,56 @@
 """From elements and their styles to boxes."""
 
-from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
-from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.html.document import UNPRINTABLE_TAGS, control_text
+from airflow_provider_nextstream.render.layout.assembly import assemble
 from airflow_provider_nextstream.render.layout.block import Block, Text
-from airflow_provider_nextstream.render.layout.box import Box
+from airflow_provider_nextstream.render.layout.box import Box, Mark
 from airflow_provider_nextstream.render.layout.content import WHITE_SPACE, Content, collapse_spaces
-from airflow_provider_nextstream.render.layout.counters import Counters, PageValues
-from airflow_provider_nextstream.render.layout.flex import FlexColumn, FlexRow
-from airflow_provider_nextstream.render.layout.grid import Grid
+from airflow_provider_nextstream.render.layout.generator import Generator
 from airflow_provider_nextstream.render.layout.picture import Picture
 from airflow_provider_nextstream.render.layout.pieces import Span
-from airflow_provider_nextstream.render.layout.table_parts import (
-    COLUMNS,
-    GROUPS,
-    TABLE_PARTS,
-    PendingCarryRow,
-    make_row,
-    make_table,
-    with_implied_tables,
-)
+from airflow_provider_nextstream.render.layout.source import Repeated, Source
+from airflow_provider_nextstream.render.layout.table_parts import PendingCarryRow
 from airflow_provider_nextstream.render.layout.table_rows import Row
 from airflow_provider_nextstream.render.paint import load_image, load_svg
-from airflow_provider_nextstream.render.style.cascade import Cascade, refusal
-from airflow_provider_nextstream.render.style.computed import ContentPart, Style
+from airflow_provider_nextstream.render.style.cascade import Children, refusal
+from airflow_provider_nextstream.render.style.computed import Style
 from airflow_provider_nextstream.render.style.element import INLINE_DISPLAYS, Element
-from airflow_provider_nextstream.render.style.generated import format_counter
-
-_BULLETS = {"disc": "• ", "circle": "◦ ", "square": "▪ "}
-
-
-class Repeated(NamedTuple):
-    """A fixed or running element, which is built when its page is known."""
-
-    node: LexborNode
-    element: Element
-    counters: Counters
-
-
-@dataclass
-class Source:
-    """The document being built, and which of the costlier passes it turns out to need."""
-
-    assets: Assets
-    cascade: Cascade
-    base: str
-    has_inner_links: bool
-    fixed: list[Repeated] = field(default_factory=list)
-    has_forced_breaks: bool = False
-    has_marks: bool = False
-    has_layers: bool = False
-    has_backdrops: bool = False  # layers with a negative z-index
-    may_collide: bool = False
-    serial: int = 0
 
 
 class Builder:
-    """`pages_of_counters` gives, in order, the page of each counter(page) in the flow, as the last try found it."""
+    """`balance` is given when building a row that carries one from page to page."""
 
-    def __init__(self, source: Source, page: PageValues, counters: Counters, *, in_flow: bool) -> None:
+    def __init__(self, source: Source, generator: Generator, balance: str | None = None) -> None:
         self._source = source
         self._children = source.cascade.children
-        self._page = page
-        self._counters = counters
-        self._in_flow = in_flow
-        self._balance: str | None = None
-        self.pages_of_counters: list[int] = []
-        self.page_counters = 0
-        self.depends_on_page = False
+        self._generator = generator
+        self._counters = generator.counters
+        self._balance = balance
 
     def box(self, node: LexborNode, element: Element) -> Box:
-        style = element.style
         if element.takes_plain_text:
             first = node.first_child
             if first is not None and first.next is None and (text := first.text_content) is not None:
-                return Text(style, collapse_spaces(text).strip(" "))
+                return Text(element.style, collapse_spaces(text).strip(" "))
         if not element.ordinary:
             return self._unusual_box(node, element)
-        content = Content(style)
-        self._add_children(content, node, element, None)
-        return self.assemble(content)
-
-    def assemble(self, content: Content) -> Box:
-        style = content.style
-        display = style.display
-        if display == "table-row":
-            return make_row(style, content.children())
-        if display in GROUPS or display in COLUMNS:
-            return Block(style, content.children())
-        if display in ("table", "inline-table"):
-            return make_table(style, content.children())
-        if display in ("flex", "inline-flex"):
-            return (FlexRow if style.flex_direction.startswith("row") else FlexColumn)(style, content.children())
-        if display in ("grid", "inline-grid"):
-            return Grid(style, content.children())
-        for block in content.blocks:
-            if block.style.display in TABLE_PARTS:
-                return Block(style, with_implied_tables(style, content.children()))
-        return content.as_block()
+        children = self._children(node, element)
+        if element.has_only_cells:
+            box: Box = Row(element.style, list(map(self.box, *children)))
+        else:
+            content = Content(element.style)
+            self._add_children(content, children, element, None)
+            box = assemble(content)
+        if element.scopes_counters:
+            self._counters.leave(len(element.ancestors))
+        if element.has_balance and isinstance(box, Row):
+            box.balance = node.attributes["data-balance"] or ""
+        return box
 
     def add_generated(self, content: Content, style: Style, span: Span | None, node: LexborNode | None = None) -> None:
         for part in style.content or ():
@@ -111,13 +58,13 @@ class Builder:
                 picture = Picture(style.bare(), load_image(self._source.assets, part[1]))
                 content.add_inline_box(picture, style, span)
                 continue
-            if part[:2] == ("counter", "page") and self._in_flow:
-                self._add_marks(content, [("counter", "page", self.page_counters)])
-            content.add_text(self._evaluate(part, node), style, span)
+            if part[:2] == ("counter", "page") and self._generator.in_flow:
+                self._add_marks(content, [("counter", "page", self._generator.page_counters)])
+            content.add_text(self._generator.text([part], node), style, span)
 
-    def _add_children(self, content: Content, node: LexborNode, element: Element, span: Span | None) -> None:
+    def _add_children(self, content: Content, children: Children, element: Element, span: Span | None) -> None:
         style = element.style
-        for child, child_element in zip(*self._children(node, element), strict=True):
+        for child, child_element in zip(*children, strict=True):
             if child_element is None:
                 text = child.text_content or ""
                 if content.has_inline or text.strip(WHITE_SPACE) or element.keeps_white_space:
@@ -126,14 +73,12 @@ class Builder:
                 content.blocks.append(self.box(child, child_element))
             elif child_element.style.display != "none":
                 self._add_element(content, child, child_element, style, span)
-        if element.scopes_counters:
-            self._counters.leave(len(element.ancestors))
 
     def _add_element(
         self, content: Content, node: LexborNode, element: Element, outer: Style, span: Span | None
     ) -> None:
         style, tag = element.style, element.local_name
-        if style.position in ("fixed", "running") and self._in_flow:
+        if style.position in ("fixed", "running") and self._generator.in_flow:
             repeated = Repeated(node, element, self._counters.copy())
             if style.position == "fixed":
                 self._source.fixed.append(repeated)
@@ -176,14 +121,16 @@ class Builder:
     def _add_insides(self, content: Content, node: LexborNode, element: Element, span: Span | None) -> None:
         if "before" in element.pseudo:
             self._add_pseudo(content, node, element, element.pseudo["before"], span)
-        if self._balance is not None and "data-balance" in element.attrib and element.style.display != "table-row":
+        if self._balance is not None and element.has_balance and element.style.display != "table-row":
             content.add_text(self._balance, element.style, span)
         elif element.local_name in ("input", "select"):
             content.add_text(control_text(node), element.style, span)
         else:
-            self._add_children(content, node, element, span)
+            self._add_children(content, self._children(node, element), element, span)
         if "after" in element.pseudo:
             self._add_pseudo(content, node, element, element.pseudo["after"], span)
+        if element.scopes_counters:
+            self._counters.leave(len(element.ancestors))
 
     def _add_pseudo(
         self, content: Content, node: LexborNode, element: Element, style: Style, span: Span | None
@@ -198,7 +145,7 @@ class Builder:
             return
         own = Content(style)
         self.add_generated(own, style, None, node)
-        box = self.assemble(own)
+        box = assemble(own)
         self._number(box)
         self._add_box(content, box, element.style, span)
 
@@ -211,14 +158,14 @@ class Builder:
             address = source.assets.resolve(node.attributes.get("src") or "", source.base)
             box = Picture(style, load_image(source.assets, address))
         elif tag == "svg":
-            box = Picture(style, load_svg(source.assets, node.html or "", source.base))
+            box = Picture(style, load_svg(source.assets, node.html or "", source.base, style.color))
         else:
             content = Content(style)
             if "marker" in element.pseudo:
                 marker = self._marker(content, node, element.pseudo["marker"])
             self._add_insides(content, node, element, None)
-            box = self.assemble(content)
-        if isinstance(box, Row) and "data-balance" in element.attrib:
+            box = assemble(content)
+        if element.has_balance and isinstance(box, Row):
             box.balance = node.attributes["data-balance"] or ""
         link, anchor = node.attributes.get("href") if tag == "a" else None, self._anchor(node)
         if marks or marker or link or anchor:
@@ -240,30 +187,23 @@ class Builder:
 
     def _number(self, box: Box) -> None:
         if box.style.position != "static":
-            self._source.has_layers = True
+            self._source.has_absolutes |= box.style.position in ("absolute", "fixed")
             self._source.has_backdrops |= box.style.z_index < 0
             box.need_extra().serial = self._source.serial = self._source.serial + 1
 
     def _marker(self, content: Content, node: LexborNode, style: Style) -> Box | None:
         """Returns the marker if it hangs outside the item."""
-        kind = style.list_style_type
-        if style.content is not None:
-            text = "".join(self._evaluate(part, node) for part in style.content)
-        elif kind == "none":
-            return None
-        elif kind.startswith('"'):
-            text = kind[1:]
-        else:
-            text = _BULLETS.get(kind) or format_counter(self._counters.values("list-item")[-1], kind) + ". "
-        if style.list_style_position == "inside":
-            content.add_text(text, style, None)
-            return None
-        return Text(style.bare().but(text_indent=0.0), collapse_spaces(text))
+        text = self._generator.marker(style, node)
+        if text and style.list_style_position == "outside":
+            return Text(style, collapse_spaces(text))
+        content.add_text(text, style, None)
+        return None
 
     def _carry_row(self, node: LexborNode, element: Element, balance: str) -> Row:
-        builder = Builder(self._source, self._page, self._counters.copy(), in_flow=False)
-        builder._balance = balance
-        row = builder.box(node, element)
+        generator = Generator(self._generator.page, self._counters.copy())
+        row = Builder(self._source, generator, balance).box(node, element)
+        if generator.depends_on_page:
+            raise DocumentError(ErrorCode.RENDER_EXCEPTION, "A data-carry row cannot hold a page number or string().")
         assert isinstance(row, Row)
         return row
 
@@ -272,13 +212,13 @@ class Builder:
             return None
         return node.attributes.get("id") or (node.attributes.get("name") if node.tag == "a" else None)
 
-    def _strings(self, node: LexborNode, style: Style) -> list[tuple[str, str, object]]:
+    def _strings(self, node: LexborNode, style: Style) -> list[Mark]:
         if not style.string_set:
             return []
         self._source.has_marks = True
-        return [("string", name, "".join(self._evaluate(p, node) for p in parts)) for name, parts in style.string_set]
+        return [("string", name, self._generator.text(parts, node)) for name, parts in style.string_set]
 
-    def _add_marks(self, content: Content, marks: list[tuple[str, str, object]], anchor: str | None = None) -> None:
+    def _add_marks(self, content: Content, marks: list[Mark], anchor: str | None = None) -> None:
         if marks or anchor:
             self._source.has_marks |= bool(marks)
             extra = self._add_placeholder(content).need_extra()
@@ -288,32 +228,3 @@ class Builder:
         placeholder = Box(content.style.bare().but(position="absolute"))
         content.add_block(placeholder)
         return placeholder
-
-    def _evaluate(self, part: ContentPart, node: LexborNode | None) -> str:
-        match part:
-            case "text", text:
-                return text
-            case "attr", name if node is not None:
-                return node.attributes.get(name) or ""
-            case ("content",) if node is not None:
-                return collapse_spaces(node.text()).strip(" ")
-            case "counter", "page" | "pages" as name, numbering:
-                self.depends_on_page = True
-                return format_counter(self._page_number() if name == "page" else self._page.total, numbering)
-            case "counter", name, numbering:
-                return format_counter(self._counters.values(name)[-1], numbering)
-            case "counters", name, numbering, separator:
-                return separator.join(format_counter(value, numbering) for value in self._counters.values(name))
-            case "string", name, which if not self._in_flow:
-                self.depends_on_page = True
-                return str(self._page.pick("string", name, which) or "")
-        raise DocumentError(
-            ErrorCode.RENDER_EXCEPTION, f"{part[0]}() cannot be used in this place. See the CSS reference."
-        )
-
-    def _page_number(self) -> int:
-        if not self._in_flow:
-            return self._page.number
-        self.page_counters += 1
-        known = self.pages_of_counters
-        return known[self.page_counters - 1] if self.page_counters <= len(known) else 1

@@ -1,100 +1,113 @@
 """What is added to each page once the flow is cut: margin boxes, running elements and fixed elements."""
 
-from airflow_provider_nextstream.render.layout.block import Block
-from airflow_provider_nextstream.render.layout.box import EPSILON, Box, share_shortfall
-from airflow_provider_nextstream.render.layout.builder import Builder, Repeated, Source
+from airflow_provider_nextstream.render.layout.box import EPSILON, VERTICAL_SHARES, Box, share_shortfall
+from airflow_provider_nextstream.render.layout.builder import Builder
 from airflow_provider_nextstream.render.layout.content import Content
 from airflow_provider_nextstream.render.layout.counters import Counters, PageValues
+from airflow_provider_nextstream.render.layout.generator import Generator
 from airflow_provider_nextstream.render.layout.positioning import Area, place, place_positioned
+from airflow_provider_nextstream.render.layout.source import Repeated, Source
 from airflow_provider_nextstream.render.style.computed import Style
 from airflow_provider_nextstream.render.style.pages import PageStyle
 
-_VERTICAL_SHARES: dict[object, float] = {"middle": 0.5, "bottom": 1.0}
+_ACROSS = ("left", "center", "right")
+_DOWN = ("top", "middle", "bottom")
 
 Rectangle = tuple[float, float, float, float]  # x, y, width, height
 
 
 class Furniture:
+    """Whatever holds no page number or string is laid out once, for all the pages that it is on."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._unchanging: dict[object, Box] = {}  # laid out once, since no page number or string is in them
+        self._fixed: dict[tuple[int, float, float], Box] = {}
+        self._built: dict[tuple[Style, int], Box] = {}
+        self._placed: dict[tuple[Box, Rectangle], tuple[Box, bool]] = {}  # on the last page
 
     def fixed_boxes(self, page: PageStyle, values: PageValues) -> list[Box]:
         """Placed relative to the page area."""
         boxes = []
         for index, repeated in enumerate(self._source.fixed):
             key = (index, page.width, page.height)
-            if (box := self._unchanging.get(key)) is None:
-                builder = Builder(self._source, values, repeated.counters.copy(), in_flow=False)
-                box = builder.box(repeated.node, repeated.element)
+            if (box := self._fixed.get(key)) is None:
+                generator = Generator(values, repeated.counters.copy())
+                box = Builder(self._source, generator).box(repeated.node, repeated.element)
                 place(box, Area(None, 0.0, 0.0, page.width, page.height))
-                if not builder.depends_on_page:
-                    self._unchanging[key] = box
+                if not generator.depends_on_page:
+                    self._fixed[key] = box
             boxes.append(box)
         return boxes
 
-    def margin_boxes(self, page: PageStyle, values: PageValues) -> tuple[list[Box], bool]:
-        """Placed relative to the paper. Also whether any is too tall for its margin."""
-        boxes = {name: self._build(style, values) for name, style in page.margin_boxes.items()}
-        overflows = False
-        for name, (x, y, width, height) in _rectangles(boxes, page).items():
-            box = boxes[name]
-            edges = box.edges(width)
-            height -= edges.margin_top + edges.margin_bottom
-            box.lay_out(width - edges.margin_left - edges.margin_right, edges, height)
-            box.x, box.y = x + edges.margin_left, y + edges.margin_top
-            free, share = height - box.height, _VERTICAL_SHARES.get(box.style.vertical_align, 0.0)
-            if free < -EPSILON:
-                overflows = True
-                box.y = max(min(box.y + free * share, page.style.size[1] - box.height), 0.0)
-            elif box.style.has_height:
-                box.y += free * share
-            else:
-                box.scroll, box.height = -free * share, height
-            if self._source.has_layers:
-                box.style = box.style.but(position="absolute")
-                place_positioned(box, Area(None, 0.0, 0.0, width, height))
-        return list(boxes.values()), overflows
+    def margin_boxes(self, page: PageStyle, values: PageValues) -> tuple[list[Box], list[Box]]:
+        """Placed relative to the paper; and those among them that are too tall for their margin."""
+        built = {name: self._build(style, values) for name, style in page.margin_boxes.items()}
+        last_page, self._placed = self._placed, {}
+        for name, rectangle in _rectangles(built, page).items():
+            key = (built[name], rectangle)
+            self._placed[key] = last_page.get(key) or self._place(*key, paper_height=page.style.size[1])
+        placed = self._placed.values()
+        return [box for box, _ in placed], [box for box, is_too_tall in placed if is_too_tall]
+
+    def _place(self, box: Box, rectangle: Rectangle, paper_height: float) -> tuple[Box, bool]:
+        x, y, width, height = rectangle
+        edges = box.edges(width)
+        height -= edges.margin_top + edges.margin_bottom
+        box.lay_out(width - edges.margin_left - edges.margin_right, edges, height)
+        box.x, box.y, box.scroll = x + edges.margin_left, y + edges.margin_top, 0.0
+        free, share = height - box.height, VERTICAL_SHARES.get(box.style.vertical_align, 0.0)
+        if free < -EPSILON:
+            box.y = max(min(box.y + free * share, paper_height - box.height), 0.0)
+        elif box.style.has_height:
+            box.y += free * share
+        else:
+            box.scroll, box.height = -free * share, height
+        if self._source.has_absolutes:
+            box.style = box.style.but(position="absolute")
+            place_positioned(box, Area(None, 0.0, 0.0, width, height))
+        return box, free < -EPSILON
 
     def _build(self, style: Style, values: PageValues) -> Box:
         parts = style.content or ()
-        if parts and parts[0][0] == "element":
-            repeated = values.pick(*parts[0])
-            if not isinstance(repeated, Repeated):
-                return Block(style, ())
-            builder = Builder(self._source, values, repeated.counters.copy(), in_flow=False)
-            box = builder.box(repeated.node, repeated.element)
-            box.style = box.style.but(position="static")
-            return Block(style, [box])
-        content = Content(style)
-        Builder(self._source, values, Counters(), in_flow=False).add_generated(content, style, None)
-        return content.as_block()
+        is_element = len(parts) == 1 and parts[0][0] == "element"
+        repeated = values.pick(*parts[0]) if is_element else None
+        if box := self._built.get((style, id(repeated))):
+            return box
+        generator = Generator(values, repeated.counters.copy() if isinstance(repeated, Repeated) else Counters())
+        builder, content = Builder(self._source, generator), Content(style)
+        if isinstance(repeated, Repeated):
+            running = builder.box(repeated.node, repeated.element)
+            running.style = running.style.but(position="static")
+            content.add_block(running)
+        elif not is_element:
+            builder.add_generated(content, style, None)
+        box = content.as_block()
+        if not generator.depends_on_page:
+            self._built[style, id(repeated)] = box
+        return box
 
 
 def _rectangles(boxes: dict[str, Box], page: PageStyle) -> dict[str, Rectangle]:
-    (paper_width, paper_height), margins = page.style.size, page.margins
-    width = paper_width - margins.margin_left - margins.margin_right
-    height = paper_height - margins.margin_top - margins.margin_bottom
-    rows = {"top": (0.0, margins.margin_top), "bottom": (margins.margin_top + height, margins.margin_bottom)}
-    columns = {"left": (0.0, margins.margin_left), "right": (margins.margin_left + width, margins.margin_right)}
+    (paper_width, paper_height), (top, right, bottom, left) = page.style.size, page.margins[:4]
+    width, height = paper_width - left - right, paper_height - top - bottom
+    rows = {"top": (0.0, top), "bottom": (top + height, bottom)}
+    columns = {"left": (0.0, left), "right": (left + width, right)}
+    shares: dict[str, list[float]] = {}
     found: dict[str, Rectangle] = {}
-    for edge, (y, depth) in rows.items():
-        names = [f"{edge}-{place}" for place in ("left", "center", "right")]
-        if any(name in boxes for name in names):
-            left, center, right = _share_width([boxes.get(name) for name in names], width)
-            for name, x, size in zip(
-                names, (0.0, (width - center) / 2, width - right), (left, center, right), strict=True
-            ):
-                found[name] = (margins.margin_left + x, y, size, depth)
-        for side, (x, size) in columns.items():
-            found[f"{edge}-{side}-corner"] = (x, y, size, depth)
-    for side, (x, size) in columns.items():
-        names = [f"{side}-{place}" for place in ("top", "middle", "bottom")]
-        present = [name for name in names if name in boxes]
-        for index, name in enumerate(names if present else ()):
-            extent = (0.0, height) if len(present) == 1 else (index * height / 3, height / 3)
-            found[name] = (x, margins.margin_top + extent[0], size, extent[1])
-    return {name: found[name] for name in boxes}
+    for name in boxes:
+        edge, place, *corner = name.split("-")
+        if corner:
+            found[name] = (columns[place][0], rows[edge][0], columns[place][1], rows[edge][1])
+        elif edge in rows:
+            if edge not in shares:
+                shares[edge] = _share_width([boxes.get(f"{edge}-{each}") for each in _ACROSS], width)
+            index = _ACROSS.index(place)
+            size = shares[edge][index]
+            found[name] = (left + (width - size) * index / 2, rows[edge][0], size, rows[edge][1])
+        else:
+            size = height if sum(f"{edge}-{each}" in boxes for each in _DOWN) == 1 else height / 3
+            found[name] = (columns[edge][0], top + (height - size) * _DOWN.index(place) / 2, columns[edge][1], size)
+    return found
 
 
 def _share_width(boxes: list[Box | None], width: float) -> list[float]:

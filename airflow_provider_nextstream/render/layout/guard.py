@@ -12,6 +12,8 @@ from airflow_provider_nextstream.render.layout.box import Line
 
 Matrix: TypeAlias = tuple[float, float, float, float, float, float]
 Bounds: TypeAlias = tuple[float, float, float, float]  # top, bottom, left, right
+# Where, how many boxes of text were drawn before, and for a cover the fault that it would cause; for text, nothing.
+_Spot: TypeAlias = tuple[Bounds, int, str]
 
 _IDENTITY: Matrix = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 # Text is taken to fill this much of its size above the baseline; tight lines may touch ascenders and descenders.
@@ -34,7 +36,7 @@ class Guard:
         self.setting = Setting(_IDENTITY, False, (0.0, height, 0.0, width))
         self._number = number
         self._stretches = [(0, self.setting)]  # from which index in `drawn` each setting holds
-        self._covers: list[tuple[Bounds, int]] = []  # opaque backgrounds, and how much was drawn before each
+        self._covers: list[_Spot] = []
 
     def enter(self, setting: Setting) -> None:
         self.setting = setting
@@ -46,9 +48,12 @@ class Guard:
         clip = max(top, outer[0]), min(bottom, outer[1]), max(left, outer[2]), min(right, outer[3])
         self.enter(self.setting._replace(clip=clip))
 
-    def cover(self, x: float, y: float, width: float, height: float) -> None:
+    def cover(self, x: float, y: float, width: float, height: float, fault: str) -> None:
+        """No text drawn so far may lie here."""
         if not self.setting.is_backdrop and not self.setting.matrix[1]:
-            self._covers.append((_transformed((y, y + height, x, x + width), self.setting.matrix), len(self.drawn)))
+            self._covers.append(
+                (_transformed((y, y + height, x, x + width), self.setting.matrix), len(self.drawn), fault)
+            )
 
     def keep_on_page(self, x: float, baseline: float, width: float) -> None:
         self._check_inside(_transformed((baseline, baseline, x, x + width), self.setting.matrix), self.setting.clip)
@@ -56,20 +61,20 @@ class Guard:
     def inspect(self) -> None:
         if not self.is_needed:
             return
-        marks = sorted([*self._texts(), *((bounds, order, False) for bounds, order in self._covers)])
-        reaching: list[tuple[Bounds, int, bool]] = []
-        for mark in marks:
-            (top, _, left, right), order, is_text = mark
+        reaching: list[_Spot] = []
+        for spot in sorted([*self._texts(), *self._covers]):
+            (top, _, left, right), order, fault = spot
             reaching = [other for other in reaching if other[0][1] > top + _TOLERANCE]
-            for (_, _, other_left, other_right), other_order, other_is_text in reaching:
-                if other_left < right - _TOLERANCE and left < other_right - _TOLERANCE:
-                    if is_text and other_is_text:
-                        raise self._refusal("text is printed over other text", top, max(left, other_left))
-                    if is_text != other_is_text and (order < other_order if is_text else other_order < order):
-                        raise self._refusal("a background hides text", top, max(left, other_left))
-            reaching.append(mark)
+            for (_, _, other_left, other_right), other_order, other_fault in reaching:
+                if other_left >= right - _TOLERANCE or left >= other_right - _TOLERANCE or (fault and other_fault):
+                    continue
+                if not (fault or other_fault):
+                    raise self._refusal("text is printed over other text", top, max(left, other_left))
+                if other_order < order if fault else order < other_order:
+                    raise self._refusal(fault or other_fault, top, max(left, other_left))
+            reaching.append(spot)
 
-    def _texts(self) -> Iterator[tuple[Bounds, int, bool]]:
+    def _texts(self) -> Iterator[_Spot]:
         stops = [*(start for start, _ in self._stretches[1:]), len(self.drawn)]
         for (start, (matrix, is_backdrop, clip)), stop in zip(self._stretches, stops, strict=True):
             is_turned = abs(matrix[1]) > 1e-6 and abs(matrix[0]) > 1e-6
@@ -89,7 +94,7 @@ class Guard:
                         bounds = _transformed(bounds, matrix)
                         self._check_inside(bounds, clip)
                         if not (is_backdrop or is_turned or style.color[3] < 0.5):
-                            yield bounds, order, True
+                            yield bounds, order, ""
 
     def _check_inside(self, bounds: Bounds, clip: Bounds) -> None:
         top, bottom, left, right = bounds

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from airflow_provider_nextstream.render.layout import decoration
 from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Extra
-from airflow_provider_nextstream.render.layout.builder import Source
 from airflow_provider_nextstream.render.layout.guard import Guard, Matrix, Setting, multiply
 from airflow_provider_nextstream.render.layout.picture import Picture
+from airflow_provider_nextstream.render.layout.source import Source
 from airflow_provider_nextstream.render.layout.table import Table
 from airflow_provider_nextstream.render.layout.table_rows import Measures, Row
 from airflow_provider_nextstream.render.paint import Canvas
@@ -77,7 +77,7 @@ class Painter:
                 if _depth(layer[0]) < 0:
                     self.paint_layer(*layer)
         outer, self._met = self._met, list(more)
-        self._paint_inside(box, x, y)
+        self._paint_parts([box], x - box.x, y - box.y, entered=box)
         met, self._met = self._met, outer
         for layer in sorted(met, key=_stacking_order):
             if _depth(layer[0]) >= 0:
@@ -96,17 +96,55 @@ class Painter:
     def _overlays(self, extra: Extra, x: float, y: float) -> list[Layer]:
         return [(box, x, self._page_top if box.extra and box.extra.on_page else y) for box in extra.overlays]
 
-    def _paint_parts(self, parts: Sequence[Box], x: float, y: float) -> None:
-        for part in parts:
-            style = part.style
-            if not style.has_effects:
-                if style.decorated:
-                    self._decorate(part, x + part.x, y + part.y)
-                self._paint_inside(part, x + part.x, y + part.y)
-            elif style.is_layer:
-                self._met.append((part, x, y))
-            else:
-                self.paint_layer(part, x, y)
+    def _paint_parts(self, parts: Sequence[Box], left: float, top: float, entered: Box | None = None) -> None:
+        """`entered` is a layer whose effects and background are seen to already."""
+        draw, note = self._canvas.text, self._guard.drawn.append
+        for box in parts:
+            style = box.style
+            x, y = left + box.x, top + box.y
+            if style.has_effects and box is not entered:
+                if style.is_layer:
+                    self._met.append((box, left, top))
+                else:
+                    self.paint_layer(box, left, top)
+                continue
+            if style.decorated and box is not entered:
+                self._decorate(box, x, y)
+            if box.extra:
+                self._paint_extra(box, box.extra, x, y)
+            y -= box.scroll
+            if type(box) is Table:
+                self._paint_table(box, x, y)
+            elif type(box) is Picture:
+                self._paint_picture(box, x, y)
+            elif box.parts:
+                self._paint_parts(box.parts, x, y)
+            if lines := box.lines:
+                note((lines, x, y))
+                for line in lines:
+                    for start, baseline, text, style, width, stretch, rtl in line[3]:
+                        if not style.plain_ink:
+                            if not style.is_legible:
+                                continue
+                            decoration.draw_text_lines(self._canvas, style, x + start, y + baseline, width)
+                        font, size, spacing = style.font, style.font_size, style.letter_spacing
+                        draw(
+                            x + start,
+                            y + baseline,
+                            text,
+                            font,
+                            size,
+                            style.color,
+                            spacing,
+                            style.word_spacing + stretch,
+                            rtl,
+                        )
+
+    def _paint_picture(self, box: Picture, x: float, y: float) -> None:
+        if box.style.visibility == "visible":
+            decoration.draw_picture(self._canvas, box, x, y)
+            if box.image.is_opaque and box.style.object_fit != "contain" and not box.style.radii:
+                self._guard.cover(x, y, box.width, box.height, "a picture hides text")
 
     def _decorate(self, box: Box, x: float, y: float) -> None:
         style = box.style
@@ -116,40 +154,7 @@ class Painter:
         if style.has_border:
             decoration.draw_border(self._canvas, style, x, y, box.width, box.height)
         if style.fill and style.fill[3] == 1 and style.display != "inline":
-            self._guard.cover(x, y, box.width, box.height)
-
-    def _paint_inside(self, box: Box, x: float, y: float) -> None:
-        if box.extra:
-            self._paint_extra(box, box.extra, x, y)
-        y -= box.scroll
-        if not box.text:
-            if isinstance(box, Table):
-                self._paint_table(box, x, y)
-                return
-            if isinstance(box, Picture) and box.style.visibility == "visible":
-                decoration.draw_picture(self._canvas, box, x, y)
-        if box.parts:
-            self._paint_parts(box.parts, x, y)
-        if lines := box.lines:
-            self._guard.drawn.append((lines, x, y))
-            draw = self._canvas.text
-            for line in lines:
-                for left, baseline, text, style, width, stretch, rtl in line[3]:
-                    if not style.plain_ink:
-                        if not style.is_legible:
-                            continue
-                        decoration.draw_text_lines(self._canvas, style, x + left, y + baseline, width)
-                    draw(
-                        x + left,
-                        y + baseline,
-                        text,
-                        style.font,
-                        style.font_size,
-                        style.color,
-                        style.letter_spacing,
-                        style.word_spacing + stretch,
-                        rtl,
-                    )
+            self._guard.cover(x, y, box.width, box.height, "a background hides text")
 
     def _paint_extra(self, box: Box, extra: Extra, x: float, y: float) -> None:
         self._guard.is_needed |= extra.cramped

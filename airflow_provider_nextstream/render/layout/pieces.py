@@ -1,5 +1,6 @@
 """Inline content, and the places where a line of it may end."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, groupby
@@ -13,6 +14,8 @@ from airflow_provider_nextstream.render.text import break_words, graphemes
 OBJECT = "\ufffc"
 SOFT_HYPHEN = "\u00ad"
 _UNWRAPPED = ("nowrap", "pre")
+# A date, a reference or a negative amount may break at its hyphen, but a column is made wide enough that it need not.
+_KEPT_WHOLE = re.compile(r"[^\u00ad\u0e00-\u19ff\u200b\u2e80-\U0010ffff]{,16}")
 
 
 class Span:
@@ -88,8 +91,10 @@ def longest_word(texts: Sequence[str], style: Style) -> float:
     longest = 0.0
     by_width = style.text_width if style.spaced else style.font.width
     for word in sorted(set(" ".join(texts).split(" ")), key=by_width, reverse=True):
-        if style.text_width(word) <= longest:
+        if (width := style.text_width(word)) <= longest:
             break
+        if _KEPT_WHOLE.fullmatch(word):
+            return width
         longest = max(longest, *map(style.text_width, break_words(word)))
     return longest
 

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from airflow_provider_nextstream.render.layout.box import EPSILON, Box
+from airflow_provider_nextstream.render.layout.box import EPSILON, VERTICAL_SHARES, Box
 from airflow_provider_nextstream.render.layout.table_shapes import RowPlan
 from airflow_provider_nextstream.render.style.computed import Border, Style
 from airflow_provider_nextstream.render.style.values import Color
-
-_VERTICAL_SHARES: dict[object, float] = {"middle": 0.5, "bottom": 1.0}
 
 
 class Measures(NamedTuple):
@@ -43,7 +41,7 @@ class Row(Box):
         for cell in self.parts:
             if cell.y + cell.height > self.height - EPSILON:
                 cell.height += growth
-                cell.scroll -= growth * _VERTICAL_SHARES.get(cell.style.vertical_align, 0.0)
+                cell.scroll -= growth * VERTICAL_SHARES.get(cell.style.vertical_align, 0.0)
         top, last_height, measures = self.tiers[-1]
         self.tiers = [*self.tiers[:-1], (top, last_height + growth, measures)]
         self.height = height
@@ -124,7 +122,7 @@ class RowSetter:
             cells.append((style, x, width, edges.left, edges.top, inner, edges.top + edges.bottom))
         measures = self._measures[plan] = Measures(
             cells,
-            [_VERTICAL_SHARES.get(cell.style.vertical_align, 0.0) for cell in plan.cells],
+            [VERTICAL_SHARES.get(cell.style.vertical_align, 0.0) for cell in plan.cells],
             [(*self._extent(start, stop), color) for start, stop, color in plan.fills],
             [(*self._extent(start, stop), border) for start, stop, border in plan.above],
             [(*self._extent(start, stop), border) for start, stop, border in plan.below],

@@ -11,16 +11,18 @@ from airflow_provider_nextstream.model.limits import MAX_HTML_DEPTH, MAX_PAGES
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.html.document import Document, SheetSource
 from airflow_provider_nextstream.render.layout.block import Block
-from airflow_provider_nextstream.render.layout.box import Box
+from airflow_provider_nextstream.render.layout.box import Box, Mark
 from airflow_provider_nextstream.render.layout.breaks import has_ink, mark_forced_breaks
-from airflow_provider_nextstream.render.layout.builder import Builder, Source
+from airflow_provider_nextstream.render.layout.builder import Builder
 from airflow_provider_nextstream.render.layout.counters import Counters, PageValues
 from airflow_provider_nextstream.render.layout.decoration import draw_background, draw_border
 from airflow_provider_nextstream.render.layout.furniture import Furniture
+from airflow_provider_nextstream.render.layout.generator import Generator
 from airflow_provider_nextstream.render.layout.guard import Guard
 from airflow_provider_nextstream.render.layout.paginate import PageCutter
 from airflow_provider_nextstream.render.layout.painter import Painter
 from airflow_provider_nextstream.render.layout.positioning import Area, place_positioned
+from airflow_provider_nextstream.render.layout.source import Source
 from airflow_provider_nextstream.render.paint import Canvas
 from airflow_provider_nextstream.render.style.cascade import Cascade, default_sheet
 from airflow_provider_nextstream.render.style.computed import NO_BACKGROUND, Style
@@ -38,8 +40,8 @@ class _Page(NamedTuple):
     style: PageStyle
     boxes: list[Box]
 
-    def marks(self) -> list[tuple[str, str, object]]:
-        return [mark for root in self.boxes for box in root.descendants() if box.extra for mark in box.extra.marks]
+    def marks(self) -> list[Mark]:
+        return [mark for root in self.boxes for mark in root.marks()]
 
 
 class Typesetter:
@@ -89,13 +91,15 @@ class _Job:
             values = values.next_page(page.marks() if source.has_marks else [])
             style = page.style
             fixed = furniture.fixed_boxes(style, values)
-            margin_boxes, overflows = furniture.margin_boxes(style, values)
+            margin_boxes, too_tall = furniture.margin_boxes(style, values)
             canvas.add_page(*style.style.size)
             self._paint_paper(canvas, style)
-            guard = Guard(values.number, *style.style.size, is_needed=overflows or source.may_collide)
+            guard = Guard(values.number, *style.style.size, is_needed=bool(too_tall) or source.may_collide)
             painter = Painter(canvas, source, guard, style.top)
             sheet = Block(self._root.style.bare(), page.boxes)
             painter.paint_layer(sheet, style.left, style.top, [(box, style.left, style.top) for box in fixed])
+            for box in too_tall:
+                guard.cover(box.x, box.y, box.width, box.height, "a page header or footer reaches into the text")
             for box in margin_boxes:
                 painter.paint_layer(box, 0.0, 0.0)
             guard.inspect()
@@ -106,10 +110,9 @@ class _Job:
         numbers: list[int] = []
         for _ in range(_MOST_LAYOUT_TRIES):
             self._source.fixed = []
-            builder = Builder(self._source, PageValues(1, total), Counters(), in_flow=True)
-            builder.pages_of_counters = numbers
-            pages = self._paginate(self._lay_out(builder))
-            if not builder.depends_on_page:
+            generator = Generator(PageValues(1, total), Counters(), numbers)
+            pages = self._paginate(self._lay_out(Builder(self._source, generator)))
+            if not generator.depends_on_page:
                 return pages
             found = [
                 (value, number)
@@ -120,7 +123,7 @@ class _Job:
             page_of = dict(found)
             if len(page_of) < len(found):
                 break
-            settled = [page_of.get(index, 1) for index in range(builder.page_counters)]
+            settled = [page_of.get(index, 1) for index in range(generator.page_counters)]
             if len(pages) == total and settled == (numbers or [1] * len(settled)):
                 return pages
             total, numbers = len(pages), settled
@@ -144,7 +147,7 @@ class _Job:
         root.x, root.y = edges.margin_left, edges.margin_top
         room = width - edges.margin_left - edges.margin_right
         root.lay_out(root.choose_width(room, width, edges, shrink=False), edges, height)
-        if self._source.has_layers:
+        if self._source.has_absolutes:
             place_positioned(root, Area(None, 0.0, 0.0, width, height))
         if self._source.has_forced_breaks:
             mark_forced_breaks(root)
@@ -191,7 +194,7 @@ class _Job:
 
 def _marks_only(root: Box) -> Box:
     holder = Box(root.style.bare())
-    holder.need_extra().marks = [mark for box in root.descendants() if box.extra for mark in box.extra.marks]
+    holder.need_extra().marks = root.marks()
     return holder
 
 

@@ -64,7 +64,7 @@ class Cascade:
         self._top.style = Style().finish(self._fonts)
 
     def root(self, node: LexborNode) -> Element:
-        elements: list[Any] = [self._lookup(self._top, "html", node)]
+        elements: list[Any] = [self._lookup(self._top, "html", node.attributes, node)]
         root: Element = self._place([node], elements)[0]
         return root
 
@@ -81,7 +81,7 @@ class Cascade:
             else:
                 attributes = child.attributes
                 key = (tag, *attributes.items()) if attributes else tag
-                element = known.get(key) or self._lookup(parent, tag, child)
+                element = known.get(key) or self._lookup(parent, tag, attributes, child)
             nodes.append(child)
             elements.append(element)
         if not parent.places_children:
@@ -103,10 +103,10 @@ class Cascade:
             style = self._styles[parent, blocks] = self.computer.compute(blocks, parent, rem)
         return style
 
-    def _lookup(self, parent: Element, tag: str, node: LexborNode) -> Element:
+    def _lookup(self, parent: Element, tag: str, given: Mapping[str, str | None], node: LexborNode) -> Element:
         # Values that cannot change the style, such as a link's address, are left out, as they differ endlessly.
-        attributes = {name: value or "" if name in self._valued else "" for name, value in node.attributes.items()}
-        if attributes.get("dir", "auto" if tag == "bdi" else "").lower() == "auto":
+        attributes = {name: value or "" if name in self._valued else "" for name, value in given.items()}
+        if ("dir" in attributes or tag == "bdi") and attributes.get("dir", "auto").lower() == "auto":
             attributes["dir"] = "rtl" if starts_rtl(node.text()) else "ltr"
         key = (tag, *attributes.items()) if attributes else tag
         if (element := parent.known_children.get(key)) is None:

@@ -7,7 +7,7 @@ from airflow_provider_nextstream.render.style.computed import Style
 from airflow_provider_nextstream.render.style.selectors import Fact
 
 _TAGS_WITH_BEHAVIOUR = UNPRINTABLE_TAGS | {"img", "svg", "br", "wbr", "input", "select"}
-_ATTRIBUTES_WITH_BEHAVIOUR = frozenset({"href", "id", "name", "data-balance", "data-carry"})
+_ATTRIBUTES_WITH_BEHAVIOUR = frozenset({"href", "id", "name", "data-carry"})
 _MAX_COLSPAN = 1000  # as in the HTML standard
 _TEXT_DISPLAYS = ("inline", "block", "inline-block", "list-item", "table-cell")
 INLINE_DISPLAYS = frozenset({"inline", "inline-block", "inline-flex", "inline-grid", "inline-table"})
@@ -47,6 +47,8 @@ class Element:
         self.counts = self.scopes_counters = False  # it changes counters; it or a descendant does
         self.ordinary = True  # nothing but its style and children to attend to
         self.ordinary_block = False
+        self.has_only_cells = False  # a <tr>, until it is seen to have a child that is no ordinary cell
+        self.has_balance = "data-balance" in attributes
         self.takes_plain_text = False  # an only child that is text can become the box's `text`
 
     def set_styles(self, style: Style, pseudo: dict[str, Style]) -> None:
@@ -77,6 +79,7 @@ class Element:
             self.pseudo
             or self.local_name in _TAGS_WITH_BEHAVIOUR
             or not _ATTRIBUTES_WITH_BEHAVIOUR.isdisjoint(self.attrib)
+            or (self.has_balance and style.display != "table-row")
             or self.counts
             or self.forces_break
             or self.refusal
@@ -86,6 +89,9 @@ class Element:
         )
         is_block = style.in_flow and style.display not in (*INLINE_DISPLAYS, "none", "contents")
         self.ordinary_block = self.ordinary and is_block
+        self.has_only_cells = self.local_name == "tr" and style.display == "table-row"
+        if self.parent and not (self.ordinary and style.display == "table-cell"):
+            self.parent.has_only_cells = False
         self.takes_plain_text = self.ordinary and style.plain_text and style.display in ("block", "table-cell")
 
 

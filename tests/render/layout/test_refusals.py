@@ -24,10 +24,10 @@ AT_TOP = "position: absolute; top: 0; left: 0"
         (
             "secret",
             "@page { @top-left { content: 'a\\A b\\A c\\A d'; white-space: pre; margin-top: 9pt } }",
-            "over other",
+            "reaches into the text",
         ),
         (f"secret<p style='{AT_TOP}; width: 99pt; height: 30pt; background: white'></p>", "", "background hides"),
-        (f"secret<img src=logo.png style='{AT_TOP}'>", "", "hides text"),
+        (f"secret<img src=logo.png style='{AT_TOP}'>", "", "picture hides text"),
         ("<p style='position: absolute; left: 440pt'>secret</p>", "", "off the paper"),
         (f"<p style='{AT_TOP}'>{lines(30)}</p>", "", "off the paper"),
         ("<p style='margin-left: -80pt'>secret</p>", "", "off the paper"),

@@ -9,7 +9,8 @@ from tests.support.fonts import block_font
 from tests.support.typeset import typeset
 
 RED = (1, 0, 0, 1)
-SIBLINGS = """<div id=top lang=en-GB><p class="one first">a</p> <!-- note --> <h6>b</h6><p data-kind=net-due>c</p><p></p>
+SIBLINGS = """<div id=top lang=en-GB><p class="one first">a</p> <!-- note -->
+<h6>b</h6><p data-kind=net-due>c</p><p></p>
 <p><i>d</i></p></div><div><p>e</p></div>"""
 
 
@@ -89,7 +90,7 @@ def test_units(declaration, size):
 
 def test_linked_and_imported_sheets_resolve_urls_from_their_own_folder():
     files = {
-        "css/main.css": b"\xef\xbb\xbf@import 'fonts/face.css';\r\n@import url(main.css);\r\np { color: red; font-family: B }",
+        "css/main.css": b"\xef\xbb\xbf@import 'fonts/face.css';\r\n@import url(main.css);p{color:red;font:1em B}",
         "css/fonts/face.css": b"@font-face { font-family: B; src: local(B), url(b.eot?#iefix), url(b.ttf?v=2) }",
         "css/fonts/b.ttf": block_font(advance=2000),
         "screen.css": b"p { color: blue }",

@@ -81,22 +81,27 @@ def test_a_template_is_checked_around_its_jinja():
     ]
 
 
-VALUES = ["0", "1", "-1", "2.5", "1e9", "1e99", "1px", "-5em", "50%", "-200%", "9999px", "0.001px", "2fr", "auto", "none", "inherit", "normal", "red", "/", ",", "'a'", "url()", "url(logo.png)", "calc()", "calc(1px/0)", "calc(50%*2)", "min()", "var()", "var(--a)", "rgb()", "repeat()", "repeat(2,1fr)", "minmax(0,1fr)", "rotate()", "scale(0)", "counter()", "counter(a)", "attr(a)", "string(a)", "element(a)", "running(a)", "running()", "span", "center", "flex", "grid", "table", "table-row", "table-cell", "table-column", "table-row-group", "inline", "inline-block", "list-item", "contents", "absolute", "fixed", "relative", "left", "page"]
-SHORTHANDS = ["margin", "padding", "border", "background", "font", "flex", "gap", "inset", "list-style", "float", "grid-column"]
+VALUES = """
+0 1 -1 2.5 1e9 1e99 1px -5em 50% -200% 9999px 0.001px 2fr auto none inherit normal red / , 'a' url() url(logo.png)
+calc() calc(1px/0) calc(50%*2) min() var() var(--a) rgb() repeat() repeat(2,1fr) minmax(0,1fr) rotate() scale(0)
+counter() counter(a) attr(a) string(a) element(a) running(a) running() span center flex grid table table-row
+table-cell table-column table-row-group inline inline-block list-item contents absolute fixed relative left page
+"""
+SELECTORS = "html body div b ul li img table thead tbody tr td b::after li::marker * @page"
+SHORTHANDS = ["margin", "padding", "border", "background", "font", "flex", "gap", "inset", "list-style", "grid-column"]
 COMMON = ["display", "position", "width", "height", "content", "float"] * 12
 
 
 def test_any_declaration_gives_pages_or_a_document_error():
     random = Random(0)
     html = f"<div>a <b>b</b><ul><li>c</ul><img src=logo.png><table><thead><tr><th>d</thead><td>{'e ' * 9}</table></div>"
-    selectors = ["html", "body", "div", "b", "ul", "li", "img", "table", "thead", "tbody", "tr", "td", "b::after", "li::marker", "*", "@page"]
     printed = 0
     for _ in range(150):
         css = ""
         for _ in range(40):
-            value = " ".join(random.choices(VALUES, k=random.choice([1, 1, 1, 2, 3])))
+            value = " ".join(random.choices(VALUES.split(), k=random.choice([1, 1, 1, 2, 3])))
             declaration = f"{random.choice([*LONGHANDS, *SHORTHANDS, *COMMON])}: {value}"
-            rule = f"{random.choice(selectors)} {{ {declaration} }}"
+            rule = f"{random.choice(SELECTORS.split())} {{ {declaration} }}"
             if not any(refuses for _, _, refuses in verdicts("a.css", rule)):
                 css += rule
         try:
