@@ -101,7 +101,9 @@ def _faults(state: ObjectStore, settings: RunSettings, summary: ProcessingSummar
     open_letters, expected = summary.totals.open_dead_letters, settings.expected_count
     status = load_statuses(state, settings.run_id)[0] if settings.shard or expected is not None else None
     if status and status.complete:  # the last shard to finish judges the whole
-        open_letters = status.totals.open_dead_letters if open_letters else 0
+        # A shard with none of its own fails only if no other has failed for them.
+        told = any(it.totals.open_dead_letters > settings.max_dead_letters for it in status.current)
+        open_letters = status.totals.open_dead_letters if open_letters or not told else 0
         found = None if expected is None else sum(count_documents(state, it) for it in status.current)
         if found != expected:
             faults.append(f"The source holds {found:,} documents, and {expected:,} were expected. Check the export.")

@@ -10,7 +10,7 @@ from airflow_provider_nextstream.model.rendering import TemplateProblem
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.stores.protocol import ObjectStore
-from airflow_provider_nextstream.stores.writing import put
+from airflow_provider_nextstream.stores.writing import MAX_RACES, put
 
 log = logging.getLogger(__name__)
 
@@ -59,16 +59,27 @@ def probe_store(store: ObjectStore) -> None:
     key = f"{PROBE_KEY}-{uuid.uuid4().hex}"
     put(store, key, _PROBE, content_type="text/plain")
     try:
-        ignored = store.create(key, _PROBE + b"create") or store.replace(key, _PROBE + b"replace", "0" * 32)
-        held = store.read(key)
+        fault = _fault_in_conditions(store, key)
     finally:
         with suppress(StreamError):  # the right to delete is optional
             store.delete(key)
-    if ignored or held is None or held.data != _PROBE:
+    if fault:
         raise SetupError(
-            f"The endpoint behind {store.location} ignores If-None-Match or If-Match, so it could publish twice. "
+            f"The endpoint behind {store.location} {fault}. "
             "Use Amazon S3, or another store that honours conditional writes."
         )
+
+
+def _fault_in_conditions(store: ObjectStore, key: str) -> str | None:
+    """Judged by the object's size, since an archive class lets nothing be read back."""
+    longer = _PROBE * 2
+    ignored = store.create(key, longer) or store.replace(key, longer, "0" * 32)
+    held = store.stat(key)
+    if ignored or held is None or held.size != len(_PROBE):
+        return "ignores If-None-Match or If-Match, so it could publish twice"
+    if any(store.replace(key, longer, held.version) or store.stat(key) != held for _ in range(MAX_RACES)):
+        return None
+    return "refuses If-Match even for the right ETag"
 
 
 def check_template_problems(problems: list[TemplateProblem]) -> None:

@@ -25,6 +25,8 @@ def parse_checkpoint(data: bytes, where: str) -> RunCheckpoint:
     totals = checkpoint.totals
     if totals.committed + totals.skipped + totals.dead_lettered != checkpoint.committed_offset:
         raise corrupt(where, "its totals do not add up to its offset")
+    if not checkpoint.attempts or not where.endswith(layout.checkpoint_key(checkpoint.run)):
+        raise corrupt(where, "it does not describe this run")
     return checkpoint
 
 

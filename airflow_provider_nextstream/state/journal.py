@@ -53,6 +53,7 @@ class RunJournal:
         self._store, self._run, self._clock = store, run, clock
         self._key = layout.checkpoint_key(run)
         self._where = f"{store.location}{self._key}"
+        self._refuse_if_behind()
         now = clock.now()
         self._take_over(
             Attempt(
@@ -123,6 +124,19 @@ class RunJournal:
         self._swap(replace(advanced, **changes))
         return self.checkpoint
 
+    def _refuse_if_behind(self) -> None:
+        """A checkpoint that was deleted, or put back from a backup, would give its successors' offsets out again."""
+        found, version = self._read_for_takeover()
+        store, run = self._store, self._run
+        if version is None:
+            later = next(iter(store.list(layout.run_prefix(run))), None)
+        else:
+            # An attempt that dies can leave one segment beyond its checkpoint, and no more.
+            beyond = layout.ledger_prefix(run) + layout.segment_name(found.epoch, found.last_segment + 2)
+            later = store.stat(beyond) or store.stat(layout.settings_key(run, found.epoch + 1))
+        if later and self._read_for_takeover()[1] == version:  # otherwise another attempt is at work
+            raise corrupt(self._where, f"it is {'older than' if version else 'missing, though there is'} {later.key}")
+
     def _take_over(self, attempt: Attempt) -> None:
         for _ in range(_TAKEOVER_TRIES):
             old, version = self._read_for_takeover()
@@ -148,10 +162,6 @@ class RunJournal:
 
     def _read_for_takeover(self) -> tuple[RunCheckpoint, str | None]:
         held = self._store.read(self._key)
-        if held is None and any(self._store.list(layout.run_prefix(self._run))):
-            held = self._store.read(self._key)  # a first attempt may have started in between
-            if held is None:
-                raise corrupt(self._where, "it is missing, though the run has other state")
         if held is None:
             return RunCheckpoint(run_id=self._run.run_id, shard=self._run.shard, updated_at=self._clock.now()), None
         return parse_checkpoint(held.data, self._where), held.version

@@ -56,6 +56,8 @@ class Ledger:
                     raise corrupt(f"The ledger of {checkpoint.run.label}", f"segment {segment.number} is out of place")
                 offset = segment.rows[-1].source_offset
             yield segment
+        if offset not in (None, checkpoint.committed_offset):
+            raise corrupt(f"The ledger of {checkpoint.run.label}", f"it ends at offset {offset}, not at its checkpoint")
 
     def rows(self) -> Iterator[JobTerminalEvent]:
         for segment in self.segments():

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
-from botocore.exceptions import BotoCoreError, ClientError, ParamValidationError, SSLError
+from botocore.exceptions import BotoCoreError, ClientError, ParamValidationError
 from obstore import exceptions
 from obstore.store import S3Store as FastClient
 
@@ -24,6 +24,7 @@ T = TypeVar("T")
 _TRIES = 3
 _NOT_FOUND = (FileNotFoundError, exceptions.NotFoundError)
 _S3_CODE = re.compile(r"<Code>(\w+(?:\.\w+)?)</Code>")
+_UNTRUSTED = re.compile(r"CERTIFICATE_VERIFY_FAILED|InvalidCertificate")  # botocore's words, and obstore's
 _PERMISSIONS = "Grant s3:ListBucket, s3:GetObject and s3:PutObject there; the manual gives the least policy."
 _CREDENTIALS = "Correct the credentials."
 _REMEDIES = {
@@ -158,16 +159,18 @@ class S3Store:
                 tries += 1
                 explained = self._explain(action, key, error)
                 if tries == _TRIES or isinstance(explained, SetupError):
-                    raise explained from error
+                    raise explained from None  # a traceback would show the dump that the message leaves out
 
     def _explain(self, action: str, key: str, error: Exception) -> StreamError:
         what = f"Cannot {action} {self.location}{key}"
         code = _code(error)
+        if "when calling the AssumeRole" in str(error) and "AccessDenied" in str(error):
+            return SetupError(f"{what}: the role may not be assumed. Correct its name or its trust policy.")
         if code in _REMEDIES:
             return SetupError(f"{what} ({code}). {_REMEDIES[code]}")
         if isinstance(error, ParamValidationError):
             return SetupError(f"{what}. {_REMEDIES['InvalidBucketName']}")
-        if isinstance(error, SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
+        if _UNTRUSTED.search(str(error)):
             return SetupError(f"{what}: its certificate is not trusted. Name the CA bundle that signed it.")
         # obstore's message goes on with a dump of the answer, which may echo a session token.
         return StoreError(f"{what}: {code or str(error).splitlines()[0]}")
