@@ -17,5 +17,4 @@ def causes_of(state: ObjectStore, status: RunStatus) -> list[Cause]:
 
 @lru_cache(maxsize=2)  # few, since a broken template can leave a dead letter for every line
 def _causes(state: ObjectStore, run_id: str, edition: object) -> list[Cause]:
-    letters = dead_letters_of(state, run_id)
-    return group_by_cause(letters, examples=len(letters))
+    return group_by_cause(dead_letters_of(state, run_id))

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from airflow_provider_nextstream.model.checkpoint import Attempt, RunCheckpoint, RunState
+from airflow_provider_nextstream.model.checkpoint import HEARTBEAT_SECONDS, Attempt, RunCheckpoint, RunState
 from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.plugin.chart import Chart, chart_of
 from airflow_provider_nextstream.plugin.throughput import Throughput, final_offsets
@@ -53,8 +53,14 @@ class Overview:
         return throughput.recent_rate() if self.state == "running" else throughput.rate(0, throughput.seconds)
 
     @property
+    def silence(self) -> float | None:
+        """Seconds since the last checkpoint, if the run seems to be at work and one is overdue."""
+        seconds = (self.now - self.status.updated_at).total_seconds()
+        return seconds if self.state == "running" and seconds > 1.5 * HEARTBEAT_SECONDS else None
+
+    @property
     def seconds_left(self) -> float | None:
-        if self.state != "running" or not self.per_second or not 0 < self.fraction < 1:
+        if self.state != "running" or self.silence or not self.per_second or not 0 < self.fraction < 1:
             return None
         return self.handled * (1 - self.fraction) / self.fraction / self.per_second
 

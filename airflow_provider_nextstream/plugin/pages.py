@@ -41,7 +41,7 @@ def _rate(per_second: float) -> str:
 
 
 def _moment(moment: datetime, clock_only: bool = False) -> Markup:
-    """The script rewrites it in the reader's own time zone."""
+    """The script rewrites it in the time zone that the reader chose in Airflow."""
     moment = moment.astimezone(UTC)
     flag = Markup(" data-clock") if clock_only else ""
     return Markup('<time datetime="{}"{}>{}</time>').format(moment.isoformat(), flag, f"{moment:%Y-%m-%d %H:%M:%S} UTC")

@@ -58,6 +58,8 @@ def _newest(*conditions: Any, limit: int) -> list[RecordedTask]:
         .where(XComModel.key == RECORD_KEY, *conditions)
         .order_by(XComModel.timestamp.desc())
         .limit(limit)
+        # From 3.4 a killed try is archived with its XCom at once, long before the retry records anything.
+        .execution_options(include_all_attempts=True)
     )
     with create_session() as session:
         rows = session.execute(query).all()

@@ -1,18 +1,16 @@
 """From what a task recorded to its run's state."""
 
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from airflow_provider_nextstream.hooks import NextStreamHook
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.settings import RunSettings
+from airflow_provider_nextstream.plugin.connections import open_store
 from airflow_provider_nextstream.plugin.overview import Overview
 from airflow_provider_nextstream.plugin.records import RecordedTask
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.status import RunStatus
-from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
 
@@ -41,7 +39,7 @@ class OpenRun:
     def target_of(self, checkpoint: RunCheckpoint) -> ObjectStore | None:
         """From the stored settings, which are harder to forge than the task's record."""
         settings = self.settings[self.status.checkpoints.index(checkpoint)]
-        return _open(self.task.record.aws_conn_id, settings.target_uri) if settings else None
+        return open_store(self.task.record.aws_conn_id, settings.target_uri) if settings else None
 
 
 def open_run(task: RecordedTask) -> OpenRun | None:
@@ -49,7 +47,7 @@ def open_run(task: RecordedTask) -> OpenRun | None:
     run_id = task.record.run_id
     if run_id is None:
         return None
-    state = _open(task.record.aws_conn_id, task.record.state_uri)
+    state = open_store(task.record.aws_conn_id, task.record.state_uri)
     reader = Checkpoints(state)
     checkpoints = [checkpoint for checkpoint in reader.all(run_id) if _has_begun(checkpoint)]
     if not checkpoints:
@@ -60,18 +58,3 @@ def open_run(task: RecordedTask) -> OpenRun | None:
 def _has_begun(checkpoint: RunCheckpoint) -> bool:
     """A first attempt takes the run over a moment before it says whose run it is."""
     return bool(checkpoint.settings_epoch or checkpoint.committed_offset)
-
-
-def _open(conn_id: str | None, uri: str) -> ObjectStore:
-    """Making clients takes far longer than a page's reads. Each serves a minute, so a changed connection is noticed."""
-    return _store(conn_id, uri, minute=int(time.monotonic() // 60))
-
-
-@lru_cache(maxsize=32)
-def _store(conn_id: str | None, uri: str, minute: int) -> ObjectStore:
-    return _opener(conn_id, minute).open(uri)
-
-
-@lru_cache(maxsize=8)
-def _opener(conn_id: str | None, minute: int) -> StoreOpener:
-    return NextStreamHook(conn_id).opener

@@ -77,7 +77,7 @@ def dead_letters(request: Request, tab: TaskTab, page: int = 1, cause: int | Non
     run = tab.run()
     causes = causes_of(run.state, run.status)
     if cause is not None and 0 <= cause < len(causes):
-        letters = Page(causes[cause].examples, page, _LETTERS_A_PAGE)
+        letters = Page(causes[cause].records, page, _LETTERS_A_PAGE)
         back = cause // _CAUSES_A_PAGE + 1
         return render(request, "cause.html", tab=tab, cause=causes[cause], index=cause, page=letters, back=back)
     return render(request, "causes.html", tab=tab, run=run, page=Page(causes, page, _CAUSES_A_PAGE))

@@ -18,9 +18,11 @@ if (host) {
 }
 
 function localiseTimes(root) {
+  // The zone chosen in Airflow's menu; without a choice, both use the browser's.
+  const timeZone = JSON.parse(localStorage.getItem("timezone")) ?? undefined;
   for (const time of root.querySelectorAll("time")) {
     const date = "clock" in time.dataset ? {} : { dateStyle: "medium" };
-    time.textContent = new Date(time.dateTime).toLocaleString(undefined, { ...date, timeStyle: "medium" });
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, { ...date, timeStyle: "medium", timeZone });
   }
 }
 
