@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 
 from airflow.cli.cli_config import ActionCommand, Arg, CLICommand
 
@@ -33,4 +34,13 @@ def run_command(args: argparse.Namespace) -> None:
     own, words = parser.parse_known_args(args.words)
     # Outside a task, hooks look in Airflow's database only when this is set, as `airflow connections test` does.
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
+    _keep_logs_off_standard_output()
     raise SystemExit(main(words or ["--help"], NextStreamHook(own.conn_id).opener, parser.prog))
+
+
+def _keep_logs_off_standard_output() -> None:
+    """Airflow's loggers hold standard output, and would break the JSON that scripts read. Theirs becomes stderr."""
+    logged_to = sys.stdout
+    logged_to.flush()
+    sys.stdout = os.fdopen(os.dup(logged_to.fileno()), "w", encoding=logged_to.encoding, errors=logged_to.errors)
+    os.dup2(sys.stderr.fileno(), logged_to.fileno())
