@@ -4,22 +4,20 @@ from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import IO
 
-from airflow_provider_nextstream.model import limits
-from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, SetupError
+from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.identity import digest_of
-from airflow_provider_nextstream.model.keys import fault_in_key
 from airflow_provider_nextstream.model.manifest import Manifest
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import PinnedFile, SourceEntry, SourcePlan, SourcePosition
 from airflow_provider_nextstream.sources.formats.record import FileRecord
 from airflow_provider_nextstream.sources.listing import Listing, list_folder, list_one
 from airflow_provider_nextstream.sources.mapping import RowMapper, manifest_in_file
+from airflow_provider_nextstream.sources.named_files import NamedFiles
 from airflow_provider_nextstream.sources.pinning import pin_files
 from airflow_provider_nextstream.sources.protocol import Pinning, Source
 from airflow_provider_nextstream.sources.reading import RecordReader
 from airflow_provider_nextstream.sources.routing import router_for
 from airflow_provider_nextstream.stores.protocol import ObjectStore
-from airflow_provider_nextstream.stores.reading import PinnedObject
 
 # In place of a position's byte: this was the part's last entry, so a resume need not open it.
 PART_ENDED = -1
@@ -31,6 +29,7 @@ class FileSource(Source):
     def __init__(self, store: ObjectStore, settings: RunSettings, name: str | None = None) -> None:
         self._store, self._settings, self._name = store, settings, name
         self._reader = RecordReader(store, settings.rows)
+        self._named_files = NamedFiles(store, settings)
         self._router = router_for(settings)
         self._parse = RowMapper(settings.rows).manifest if settings.rows else manifest_in_file
 
@@ -61,18 +60,7 @@ class FileSource(Source):
         return self._parse(data)
 
     def fetch(self, uri: str) -> bytes:
-        key = uri.removeprefix(str(self._store.location)).removeprefix("./")
-        absent = DocumentError(ErrorCode.DATA_UNAVAILABLE, "A named file is not under the source's folder.")
-        info = None if fault_in_key(key, self._store.location.path) else self._store.stat(key)
-        if info is None:
-            raise absent
-        if info.size > limits.MAX_FETCHED_BYTES:
-            message = f"A named file is larger than {limits.MAX_FETCHED_BYTES // limits.MIB} MiB."
-            raise DocumentError(ErrorCode.LIMIT_EXCEEDED, message)
-        try:
-            return PinnedObject(self._store, key, info.version, info.size).readall()
-        except FileNotFoundError:
-            raise absent from None
+        return self._named_files.read(uri)
 
     def _records(self, file: PinnedFile, stream: IO[bytes], start: SourcePosition) -> Iterator[FileRecord]:
         """One behind the reader, so as to mark the last."""

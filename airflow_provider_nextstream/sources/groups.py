@@ -34,6 +34,11 @@ class GroupedSource(FileSource):
 
     def pin(self, previous: SourcePlan, *, missing: Set[str], reissue: bool) -> Pinning:
         self._refuse_nothing(previous)
+        if unread := self.listing.unread_exports():
+            raise SetupError(
+                f"{unread[0]} cannot be read, and any group may have rows in it. Export it in a format that can be, "
+                "or move it out of the source."
+            )
         return pin_whole(previous, self.listing, self._reading(), reissue=reissue)
 
     def entries(self, plan: SourcePlan, after: SourcePosition) -> Iterator[SourceEntry]:

@@ -18,6 +18,8 @@ DELIMITED = ("csv", "tsv", "tab", "psv")
 PARQUET = ("parquet", "parq", "pq")
 TABLES = DELIMITED + PARQUET
 _PLAIN_TEXT = ("txt", "dat")
+_OTHER_EXPORTS = ("avro", "orc", "bz2", "deflate", "lz4", "snappy", "xz", "zip", "zst", "zstd", "7z")
+_EMPTY = "it is empty."
 
 # Spark ends the part files of a Hive table in .c000, which says nothing of their format.
 _EXTENSION = re.compile(r"\.(?!c\d{3}$)([a-z][a-z0-9]{0,9}|7z)$")
@@ -30,6 +32,10 @@ _NOT_DATA = re.compile(r"(^|/)(readme|license|notice)$", re.IGNORECASE)
 class Listing(NamedTuple):
     files: list[PinnedFile]  # in key order, which is the same on every store
     unread: dict[str, str]  # visible files that are empty or of another kind, each with the reason
+
+    def unread_exports(self) -> list[str]:
+        """Those that hold data by the look of their names, unlike a note or a checksum."""
+        return sorted(key for key, why in self.unread.items() if why != _EMPTY and extension_of(key) in _OTHER_EXPORTS)
 
 
 def extension_of(key: str) -> str:
@@ -71,7 +77,7 @@ def list_one(info: ObjectInfo | None, rows: RowSettings | None) -> Listing:
 def _why_unread(info: ObjectInfo, rows: RowSettings | None) -> str:
     extension = extension_of(info.key)
     if not info.size:
-        return "it is empty."
+        return _EMPTY
     if rows is None and extension in TABLES:
         return "it holds rows, which need template and output_key (--template, --output-key)."
     if rows is None:

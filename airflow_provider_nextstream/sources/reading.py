@@ -3,6 +3,7 @@
 import io
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import IO
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, SetupError
@@ -24,13 +25,23 @@ _HEAD_BYTES = 64 * 1024
 _FOREIGN = {b"PK\x03\x04": "a zip or Excel", b"\x28\xb5\x2f\xfd": "a Zstandard", b"Obj\x01": "an Avro"}
 
 
+def open_pinned(store: ObjectStore, file: PinnedFile) -> IO[bytes]:
+    # A plain read is far cheaper than a conditional one. Whatever is amiss, the conditional one then reports.
+    if file.size <= _SMALL_FILE_BYTES and not fault_in_key(file.key, store.location.path):
+        held = store.read(file.key)
+        if held and held.version == file.version:
+            return io.BytesIO(held.data)
+    return PinnedObject(store, file.key, file.version, file.size).buffered()
+
+
 class RecordReader:
     def __init__(self, store: ObjectStore, rows: RowSettings | None) -> None:
         self._store, self._rows = store, rows
 
     def opened(self, files: Iterable[PinnedFile]) -> Iterator[IO[bytes]]:
         """A stream for each file. Small remote ones are fetched ahead, since each costs a round trip."""
-        return read_ahead(self._open, files, _FILES_AHEAD if self._store.location.scheme == "s3" else 1)
+        depth = _FILES_AHEAD if self._store.location.scheme == "s3" else 1
+        return read_ahead(partial(open_pinned, self._store), files, depth)
 
     def records(
         self, file: PinnedFile, stream: IO[bytes], start: SourcePosition, keeps: Callable[[bytes], bool] | None = None
@@ -50,14 +61,6 @@ class RecordReader:
         except DocumentError as error:
             if keeps is None or keeps(b""):
                 yield FileRecord(b"", last_line + 1, last_line + 1, error=error.with_traceback(None))
-
-    def _open(self, file: PinnedFile) -> IO[bytes]:
-        # A plain read is far cheaper than a conditional one. Whatever is amiss, the conditional one then reports.
-        if file.size <= _SMALL_FILE_BYTES and not fault_in_key(file.key, self._store.location.path):
-            held = self._store.read(file.key)
-            if held and held.version == file.version:
-                return io.BytesIO(held.data)
-        return PinnedObject(self._store, file.key, file.version, file.size).buffered()
 
     def _by_format(self, file: PinnedFile, stream: IO[bytes], start: SourcePosition) -> Iterator[FileRecord]:
         head = stream.read(_HEAD_BYTES)

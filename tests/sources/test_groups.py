@@ -90,6 +90,12 @@ def test_a_row_of_no_known_group_stops_everything(name, content):
         next(source.source.entries(source.plan, SourcePosition()))
 
 
+def test_a_part_in_an_unreadable_format_stops_everything():
+    assert len(grouped({"a.csv": GOOD, "a.csv.metadata": "x", "b.csv.zst": b""}).data()) == 2
+    with pytest.raises(SetupError, match=r"b\.csv\.zst cannot be read"):
+        grouped({"a.csv": GOOD, "b.csv.zst": b"x"})
+
+
 def test_a_group_past_the_limit_is_a_dead_letter(monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 1000)
     error, other = grouped({"a.csv": GOOD + "1,a,10\n" * 100}).outcomes()

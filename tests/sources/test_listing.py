@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.errors import DocumentError, SetupError
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import SourcePlan, SourcePosition
 from airflow_provider_nextstream.sources.opening import open_source
@@ -105,3 +105,19 @@ def test_data_files_have_a_folder_of_their_own(tmp_path):
     outside, absent, stray = site.dead_letters()
     assert outside.last_error_code == absent.last_error_code == "SPEC-DATA-UNAVAILABLE"
     assert "_data/" in stray.last_error_message
+
+
+def test_a_manifest_reaches_neither_the_output_nor_through_a_link_nor_past_its_permissions(tmp_path):
+    home = tmp_path / "home"
+    for name in ("home/target/1.pdf", "home/state/x.json", "elsewhere.json", "home/denied.json", "home/a.jsonl"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(LINE)
+    (home / "link.json").symlink_to(tmp_path / "elsewhere.json")
+    settings = Site(home).settings(source_uri=f"{home}/a.jsonl")
+    source = open_source(settings, StoreOpener())
+    assert source.fetch("denied.json") == LINE
+    for uri in ("target/1.pdf", "state/x.json", "link.json", str(tmp_path / "elsewhere.json")):
+        with pytest.raises(DocumentError, match="lies outside"):
+            source.fetch(uri)
+    with pytest.raises(DocumentError, match="no permission"):
+        open_source(settings, Fenced(f"{home}/a.jsonl", may_list=False)).fetch("denied.json")
