@@ -28,7 +28,7 @@ class Document:
     def __init__(self, html: str) -> None:
         if len(html) > _SCAN_FROM_LENGTH:
             _refuse_hopeless_nesting(html)
-        tree = LexborHTMLParser(html)
+        tree = LexborHTMLParser(_encoded(html))
         assert tree.root is not None  # the parser always makes <html>
         self.root: LexborNode = tree.root
         self.language = self.root.attributes.get("lang") or None
@@ -66,6 +66,17 @@ def too_deep() -> DocumentError:
         ErrorCode.LIMIT_EXCEEDED,
         f"The HTML nests more than {MAX_HTML_DEPTH} elements deep. Look for a tag that a loop leaves open.",
     )
+
+
+def _encoded(html: str) -> bytes:
+    """The parser would silently drop what is refused here."""
+    try:
+        if "\x00" not in html:
+            return html.encode()
+        code_point = 0
+    except UnicodeEncodeError as error:
+        code_point = ord(html[error.start])
+    raise DocumentError(ErrorCode.RENDER_EXCEPTION, f"The text holds U+{code_point:04X}, which cannot be printed.")
 
 
 def _refuse_hopeless_nesting(html: str) -> None:

@@ -26,8 +26,18 @@ def forced_between(earlier: Box, later: Box) -> str:
     return next((side for side in asked if side in ("left", "right")), "page" if any(asked) else "")
 
 
-def avoids_break(earlier: Box, later: Box) -> bool:
-    return _avoids(earlier, last=True) or _avoids(later, last=False)
+def acceptable_break(parts: list[Box], index: int) -> int:
+    """The last place, at or before `index`, where no rule is against a break."""
+    following = parts[index]
+    for before in reversed(range(index)):
+        if parts[before].style.in_flow:
+            if not (_avoids(parts[before], last=True) or _avoids(following, last=False)):
+                break
+            following = parts[before]
+        elif parts[before].height:
+            break
+        index = before
+    return index
 
 
 def _avoids(box: Box, *, last: bool) -> bool:

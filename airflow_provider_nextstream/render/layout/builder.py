@@ -200,7 +200,7 @@ class Builder:
         return None
 
     def _carry_row(self, node: LexborNode, element: Element, balance: str) -> Row:
-        generator = Generator(self._generator.page, self._counters.copy())
+        generator = Generator(self._source, self._generator.page, self._counters.copy())
         row = Builder(self._source, generator, balance).box(node, element)
         if generator.depends_on_page:
             raise DocumentError(ErrorCode.RENDER_EXCEPTION, "A data-carry row cannot hold a page number or string().")

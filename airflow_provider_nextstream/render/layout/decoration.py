@@ -81,15 +81,29 @@ def draw_border(canvas: Canvas, style: Style, x: float, y: float, width: float, 
     if radii:
         canvas.push()
         canvas.clip(x - _SLACK, y - _SLACK, width + 2 * _SLACK, height + 2 * _SLACK, radii)
-    if top.width:
-        draw_rule(canvas, top, x, y, width, top.width)
-    if bottom.width:
-        draw_rule(canvas, bottom, x, y + height - bottom.width, width, bottom.width)
-    for side, side_x in ((left, x), (right, x + width - right.width)):
-        if side.width:
-            draw_rule(canvas, side, side_x, y + top.width, side.width, height - top.width - bottom.width)
+    drawn = [border for border in style.borders if border.width]
+    if len({border.color for border in drawn}) > 1 and all(border.style == "solid" for border in drawn):
+        _draw_mitred(canvas, style.borders, x, y, x + width, y + height)
+    else:
+        if top.width:
+            draw_rule(canvas, top, x, y, width, top.width)
+        if bottom.width:
+            draw_rule(canvas, bottom, x, y + height - bottom.width, width, bottom.width)
+        for side, side_x in ((left, x), (right, x + width - right.width)):
+            if side.width:
+                draw_rule(canvas, side, side_x, y + top.width, side.width, height - top.width - bottom.width)
     if radii:
         canvas.pop()
+
+
+def _draw_mitred(canvas: Canvas, borders: tuple[Border, ...], x: float, y: float, end_x: float, end_y: float) -> None:
+    top, right, bottom, left = (border.width for border in borders)
+    outer = [(x, y), (end_x, y), (end_x, end_y), (x, end_y)]
+    inner = [(x + left, y + top), (end_x - right, y + top), (end_x - right, end_y - bottom), (x + left, end_y - bottom)]
+    for side, border in enumerate(borders):
+        if border.width and border.color[3]:
+            following = (side + 1) % 4
+            canvas.polygon([outer[side], outer[following], inner[following], inner[side]], border.color)
 
 
 def draw_rule(canvas: Canvas, border: Border, x: float, y: float, width: float, height: float) -> None:

@@ -31,7 +31,7 @@ class Furniture:
         for index, repeated in enumerate(self._source.fixed):
             key = (index, page.width, page.height)
             if (box := self._fixed.get(key)) is None:
-                generator = Generator(values, repeated.counters.copy())
+                generator = Generator(self._source, values, repeated.counters.copy())
                 box = Builder(self._source, generator).box(repeated.node, repeated.element)
                 place(box, Area(None, 0.0, 0.0, page.width, page.height))
                 if not generator.depends_on_page:
@@ -73,7 +73,9 @@ class Furniture:
         repeated = values.pick(*parts[0]) if is_element else None
         if box := self._built.get((style, id(repeated))):
             return box
-        generator = Generator(values, repeated.counters.copy() if isinstance(repeated, Repeated) else Counters())
+        generator = Generator(
+            self._source, values, repeated.counters.copy() if isinstance(repeated, Repeated) else Counters()
+        )
         builder, content = Builder(self._source, generator), Content(style)
         if isinstance(repeated, Repeated):
             running = builder.box(repeated.node, repeated.element)

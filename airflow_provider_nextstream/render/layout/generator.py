@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.layout.content import collapse_spaces
 from airflow_provider_nextstream.render.layout.counters import Counters, PageValues
+from airflow_provider_nextstream.render.layout.source import Source
 from airflow_provider_nextstream.render.style.computed import ContentPart, Style
 from airflow_provider_nextstream.render.style.generated import format_counter
 
@@ -16,7 +17,10 @@ _BULLETS = {"disc": "• ", "circle": "◦ ", "square": "▪ "}
 class Generator:
     """`flow_pages` is None where the page is known. In the flow, it is a guess at the page of each counter(page)."""
 
-    def __init__(self, page: PageValues, counters: Counters, flow_pages: Sequence[int] | None = None) -> None:
+    def __init__(
+        self, source: Source, page: PageValues, counters: Counters, flow_pages: Sequence[int] | None = None
+    ) -> None:
+        self._literals = source.literals
         self.page = page
         self.counters = counters
         self.in_flow = flow_pages is not None
@@ -38,7 +42,7 @@ class Generator:
     def _evaluate(self, part: ContentPart, node: LexborNode | None) -> str:
         match part:
             case "text", text:
-                return text
+                return self._literals.get(text, text)
             case "attr", name if node is not None:
                 return node.attributes.get(name) or ""
             case ("content",) if node is not None:

@@ -30,8 +30,10 @@ def inline_widths(segments: Sequence[Segment], style: Style) -> Widths:
     for segment in segments:
         if len(segment) == 1 and segment[0].text and not segment[0].box:
             piece = segment[0]
-            least = max(least, longest_word([piece.text], piece.style))
-            most = max(most, indent + piece.style.text_width(piece.text))
+            width = piece.style.text_width(piece.text)
+            most = max(most, indent + width)
+            if width > least:
+                least = max(least, longest_word([piece.text], piece.style))
         elif segment:
             boxes = [(piece, piece.box.outer_widths()) for piece in segment if piece.box]
             for piece, widths in boxes:
@@ -199,10 +201,11 @@ class Paragraph:
         return above, above + below
 
     def _in_visual_order(self, portions: list[Portion], widths: list[float]) -> list[tuple[Portion, float, bool]]:
+        if len(portions) == 1:
+            return [(portions[0], widths[0], portions[0][0].style.direction == "rtl")]
         texts = [text for _, text in portions]
-        if len(portions) < 2 or not (self._rtl or has_rtl("".join(texts)) or _isolates_rtl(portions)):
-            rtl = bool(portions) and portions[0][0].style.direction == "rtl"
-            return [(portion, width, rtl) for portion, width in zip(portions, widths, strict=True)]
+        if not (self._rtl or has_rtl("".join(texts)) or _isolates_rtl(portions)):
+            return [(portion, width, False) for portion, width in zip(portions, widths, strict=True)]
         # An isolated piece is ordered as one neutral character, and the canvas orders what is inside it.
         whole = [not text or piece.box or _is_isolated(piece.span) for piece, text in portions]
         stand_ins = [OBJECT if is_whole else text for text, is_whole in zip(texts, whole, strict=True)]

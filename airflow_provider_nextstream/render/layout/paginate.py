@@ -1,8 +1,4 @@
-"""Cuts the galley into pages.
-
-Cutting a box gives a head and a tail, both copies. The tail keeps its bottom where the whole box had it, and scrolls
-its content to match, so nothing after it has to move and a page costs only what is on it.
-"""
+"""Cuts the galley into pages."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -11,21 +7,17 @@ from typing import TypeAlias
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.layout.box import EPSILON, Box
-from airflow_provider_nextstream.render.layout.breaks import avoids_break, forced_between, has_ink
+from airflow_provider_nextstream.render.layout.breaks import acceptable_break, forced_between, has_ink
+from airflow_provider_nextstream.render.layout.fragments import NO_BACKLOG, emptied, halves, take, whole
 from airflow_provider_nextstream.render.layout.picture import Picture
 from airflow_provider_nextstream.render.layout.table import Table
 from airflow_provider_nextstream.render.layout.table_rows import Row
 
 Halves: TypeAlias = tuple[Box | None, Box | None]
-Backlog: TypeAlias = tuple[Sequence[Box], int]
 
-_NO_BACKLOG: Backlog = ((), 0)
-_OPEN_BELOW = {"border_bottom_style": "none", "border_bottom_left_radius": 0.0, "border_bottom_right_radius": 0.0}
-_OPEN_ABOVE = {"border_top_style": "none", "border_top_left_radius": 0.0, "border_top_right_radius": 0.0}
 # Shares of the page's height.
 _TALLEST_UNCUT_ROW = 0.5
 _TALLEST_REPEATED_ROWS = 0.5
-_FLOATS_LOOKED_PAST = 64
 
 
 class PageCutter:
@@ -52,7 +44,7 @@ class PageCutter:
     def _cut(self, box: Box, room: float) -> Halves:
         """`room` is measured from the top of the box. No head means that none of it goes on this page."""
         if box.height + box.spill <= room + EPSILON and not box.forced:
-            return _whole(box), None
+            return whole(box), None
         if self._strict and not box.forced and self._keeps_together(box):
             return None, box
         if isinstance(box, Table):
@@ -86,7 +78,7 @@ class PageCutter:
             return smaller, None
         if self._strict and box.style.decorated and box.height <= self._next_height * _TALLEST_UNCUT_ROW:
             return None, box
-        return self._halves(box, room, [], [], _NO_BACKLOG)  # blank space ends with the page
+        return halves(box, room, [], [], NO_BACKLOG)  # blank space ends with the page
 
     def _cut_lines(self, box: Box, room: float) -> Halves:
         lines, limit = box.lines, room + box.scroll + EPSILON
@@ -98,7 +90,7 @@ class PageCutter:
             count = count if count >= box.style.orphans else 0
         if count <= 0 and not self._may_skip_to(box, lines[0][0]):
             return None, box
-        head, tail = self._halves(box, room, [], [], _NO_BACKLOG, lines[count][0] if count < len(lines) else None)
+        head, tail = halves(box, room, [], [], NO_BACKLOG, lines[count][0] if count < len(lines) else None)
         head.lines = lines[:count]
         if tail:
             tail.lines = lines[count:]
@@ -106,7 +98,7 @@ class PageCutter:
 
     def _cut_stack(self, box: Box, room: float, bottom_inset: float) -> Halves:
         limit = room + box.scroll
-        parts, backlog = _take(box, limit)
+        parts, backlog = take(box, limit)
         heads: list[Box] = []
         floating: list[tuple[int, Box]] = []  # the tails of floats, each with its index in `parts`
         sources: list[int] = []  # the index in `parts` of each head
@@ -118,7 +110,7 @@ class PageCutter:
                 self.next_side = side
                 rest = parts[index:]
                 gap = max(min(part.y - previous.y - previous.height, part.top_margin(box.width)), 0.0)
-                return self._halves(box, room, heads, [t for _, t in floating] + rest, backlog, part.y - gap)
+                return halves(box, room, heads, [t for _, t in floating] + rest, backlog, part.y - gap)
             space = limit - part.y
             if part is parts[-1] and self._strict and part.height <= space + EPSILON and not backlog[0]:
                 space -= bottom_inset  # the end of the content goes with the padding below it
@@ -135,7 +127,7 @@ class PageCutter:
                 self.is_delicate = True
             elif tail:
                 if head is None and self._strict:
-                    index = _acceptable_break(parts, index)
+                    index = acceptable_break(parts, index)
                     del heads[bisect_right(sources, index - 1) :]
                     floating = [entry for entry in floating if entry[0] < index]
                     tail = parts[index]
@@ -147,7 +139,7 @@ class PageCutter:
         is_empty = not any(head.height or head.spill or head.parts for head in heads)
         if rest and is_empty and not self._may_skip_to(box, min(part.y for part in rest)):
             return None, box
-        return self._halves(box, room, heads, rest, backlog)
+        return halves(box, room, heads, rest, backlog)
 
     def _cut_across(self, box: Box, room: float) -> Halves:
         limit = room + box.scroll
@@ -157,7 +149,7 @@ class PageCutter:
         self.is_delicate = True
         if isinstance(box, Row):
             limit = _between_tiers(box, limit, self._next_height)
-        parts, backlog = _take(box, limit)
+        parts, backlog = take(box, limit)
         heads, tails = [], []
         has_progress = False
         for part in parts:
@@ -173,7 +165,7 @@ class PageCutter:
             heads += [head] if head else []
             has_progress |= head is not None and (tail is not None or has_ink(head))
             if tail is None and isinstance(box, Row) and part.y + part.height > limit + EPSILON:
-                tail = _emptied(part, limit)
+                tail = emptied(part, limit)
             tails += [tail] if tail else []
         tops = [tail.y for tail in tails] + ([box.lines[0][2] - box.style.above] if text_is_left else [])
         top = min(tops, default=None)
@@ -186,7 +178,7 @@ class PageCutter:
             if is_cell_rest and top is not None and not any(_share_columns(tail, other) for other in tails[:index]):
                 tails[index] = raised = tail.moved(top)
                 raised.height += tail.y - top
-        first, second = self._halves(box, limit - box.scroll, heads, tails, backlog, top)
+        first, second = halves(box, limit - box.scroll, heads, tails, backlog, top)
         if second:
             first.lines, second.lines = ((), box.lines) if text_is_left else (box.lines, ())
         return first, second
@@ -197,9 +189,9 @@ class PageCutter:
         repeated = _stack_height([*table.head, *table.foot, *carried], spacing)
         if repeated > self._next_height * _TALLEST_REPEATED_ROWS or not (table.parts or table.backlog):
             plain = copy(table)
-            plain.parts = _whole(table).shown()
+            plain.parts = whole(table).shown()
             plain.head = plain.own_head = plain.foot = ()
-            plain.backlog = table.backlog and _NO_BACKLOG
+            plain.backlog = table.backlog and NO_BACKLOG
             return self._cut_stack(plain, room, 0.0) if plain.parts else self._cut_leaf(plain, room)
         reserve = _stack_height([*carried, *table.foot], spacing) + spacing + table.edges(table.width).bottom
         while True:
@@ -230,73 +222,6 @@ class PageCutter:
             tail.scroll, tail.y, tail.height = tail.scroll - growth, tail.y - growth, tail.height + growth
         return head, tail
 
-    def _halves(
-        self, box: Box, room: float, heads: list[Box], tails: list[Box], backlog: Backlog, top: float | None = None
-    ) -> tuple[Box, Box | None]:
-        """`top` is where the tail starts, if that is above its first part."""
-        head = copy(box)
-        head.parts, head.backlog, head.height = heads, None, max(min(box.height, room), 0.0)
-        head.spill = max(min(box.height + box.spill, room) - head.height, 0.0)
-        overlays = box.extra.overlays if box.extra else []
-        later = [each for each in overlays if _belongs_later(each, room + box.scroll)]
-        tops = [part.y for part in (*tails, *later) if part.height or part.spill or part.parts]
-        tops += [] if top is None else [top]
-        if not (tops or tails or backlog[0]):
-            return head, None
-        tail = copy(box)
-        tail.parts, tail.lines, tail.backlog = tails, (), backlog
-        tail.scroll = min(tops, default=room + box.scroll)
-        distance = tail.scroll - box.scroll
-        tail.y, tail.height = box.y + distance, box.height - distance
-        if box.extra:
-            head.extra, tail.extra = box.extra.divided(later)
-        if box.style.decorated and tail.height > 0 and not isinstance(box, Table):
-            head.style, tail.style = box.style.but(**_OPEN_BELOW), box.style.but(**_OPEN_ABOVE)
-        return head, tail
-
-
-def _take(box: Box, limit: float) -> tuple[list[Box], Backlog]:
-    """The parts that this page might hold, with the first that it cannot; and the others."""
-    parts, (source, start) = (list(box.parts), box.backlog) if box.backlog else ([], (box.parts, 0))
-    if box.side_by_side and not isinstance(box, Row):
-        return [*parts, *source[start:]], _NO_BACKLOG
-    # Floats may lie below the page while what follows them is still on it.
-    stop, below = start, sum(_weight_below(part, limit) for part in parts)
-    while stop < len(source) and below < _FLOATS_LOOKED_PAST:
-        if source[stop].y > limit:
-            below += _weight_below(source[stop], limit)
-        stop += 1
-    return [*parts, *source[start:stop]], (source, stop) if stop < len(source) else _NO_BACKLOG
-
-
-def _weight_below(part: Box, limit: float) -> int:
-    if part.y <= limit or not has_ink(part):
-        return 0
-    return _FLOATS_LOOKED_PAST if part.style.in_flow else 1
-
-
-def _whole(box: Box) -> Box:
-    if not box.backlog:
-        return box
-    source, start = box.backlog
-    whole = copy(box)
-    whole.parts, whole.backlog = [*map(_whole, box.parts), *source[start:]], None
-    return whole
-
-
-def _acceptable_break(parts: list[Box], index: int) -> int:
-    """The last place, at or before `index`, where no rule is against a break."""
-    following = parts[index]
-    for before in reversed(range(index)):
-        if parts[before].style.in_flow:
-            if not avoids_break(parts[before], following):
-                break
-            following = parts[before]
-        elif parts[before].height:
-            break
-        index = before
-    return index
-
 
 def _between_tiers(row: Row, limit: float, page_height: float) -> float:
     """Rows that cells span are cut between two rows, unless one of them is itself tall."""
@@ -307,18 +232,6 @@ def _between_tiers(row: Row, limit: float, page_height: float) -> float:
 
 def _share_columns(cell: Box, other: Box) -> bool:
     return cell.x < other.x + other.width - EPSILON and other.x < cell.x + cell.width - EPSILON
-
-
-def _emptied(cell: Box, top: float) -> Box:
-    rest = Box(cell.style.but(**_OPEN_ABOVE))
-    rest.x, rest.y, rest.width, rest.height = cell.x, top, cell.width, cell.y + cell.height - top
-    rest.backlog = _NO_BACKLOG
-    return rest
-
-
-def _belongs_later(overlay: Box, limit: float) -> bool:
-    is_on_page = overlay.extra is not None and overlay.extra.on_page
-    return not is_on_page and overlay.y + overlay.height > limit + EPSILON and has_ink(overlay)
 
 
 def _stack_height(rows: Sequence[Box], spacing: float) -> float:

@@ -88,14 +88,15 @@ def longest_word(texts: Sequence[str], style: Style) -> float:
         return max(map(style.text_width, texts))
     if style.word_break in ("break-all", "break-word") or style.overflow_wrap == "anywhere":
         return min(style.font_size, max(map(style.text_width, texts)))
-    longest = 0.0
+    words = dict.fromkeys(" ".join(texts).split(" "))
     by_width = style.text_width if style.spaced else style.font.width
-    for word in sorted(set(" ".join(texts).split(" ")), key=by_width, reverse=True):
+    if _KEPT_WHOLE.fullmatch(widest := max(words, key=by_width)):
+        return style.text_width(widest)
+    longest = 0.0
+    for word in sorted(words, key=by_width, reverse=True):
         if (width := style.text_width(word)) <= longest:
             break
-        if _KEPT_WHOLE.fullmatch(word):
-            return width
-        longest = max(longest, *map(style.text_width, break_words(word)))
+        longest = width if _KEPT_WHOLE.fullmatch(word) else max(longest, *map(style.text_width, break_words(word)))
     return longest
 
 

@@ -26,6 +26,7 @@ class Source:
     assets: Assets
     cascade: Cascade
     base: str
+    literals: dict[str, str]  # the text for each stand-in in `content`
     has_inner_links: bool
     fixed: list[Repeated] = field(default_factory=list)
     has_forced_breaks: bool = False

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.layout.block import Block
 from airflow_provider_nextstream.render.layout.box import Box
 from airflow_provider_nextstream.render.layout.table import Captioned, CarryRow, Group, Table
@@ -43,7 +44,9 @@ def make_table(style: Style, children: Sequence[Box]) -> Box:
             for column in child.parts or [child]:
                 columns += [_column_style(column.style, child.style)] * column.style.colspan
         elif display == "table-row-group" or display in ends:
-            bodies.append(_group(child)._replace(carry=()))
+            bodies.append(_group(child))
+            if bodies[-1].carry:
+                raise DocumentError(ErrorCode.RENDER_EXCEPTION, "A data-carry row belongs in <thead> or <tfoot>.")
         else:
             ends[display] = _group(child)
     head, foot = (ends.get(display) or Group(style, []) for display in GROUPS[1:])

@@ -26,6 +26,7 @@ from airflow_provider_nextstream.render.layout.source import Source
 from airflow_provider_nextstream.render.paint import Canvas
 from airflow_provider_nextstream.render.style.cascade import Cascade, default_sheet
 from airflow_provider_nextstream.render.style.computed import NO_BACKGROUND, Style
+from airflow_provider_nextstream.render.style.literals import lift_literals
 from airflow_provider_nextstream.render.style.pages import PageStyle, PageStyles
 from airflow_provider_nextstream.render.text import clean
 
@@ -57,10 +58,12 @@ class Typesetter:
         document = Document(clean(html))
         canvas.title = canvas.title or document.title
         canvas.language = document.language or canvas.language
-        cascade, page_styles = self._styles(document.sheets, base)
+        sheets, literals = lift_literals(document.sheets)
+        cascade, page_styles = self._styles(sheets, base)
+        source = Source(self._assets, cascade, base, literals, document.has_inner_links)
         try:
             with _tuned_interpreter():
-                _Job(self._assets, document, cascade, page_styles, base).print_on(canvas)
+                _Job(document, source, page_styles).print_on(canvas)
         finally:
             if sum(kept.size for kept, _ in self._cascades.values()) > _MOST_CASCADE_ENTRIES:
                 self._cascades.clear()
@@ -76,11 +79,11 @@ class Typesetter:
 
 
 class _Job:
-    def __init__(self, assets: Assets, document: Document, cascade: Cascade, styles: PageStyles, base: str) -> None:
+    def __init__(self, document: Document, source: Source, styles: PageStyles) -> None:
         self._document = document
         self._styles = styles
-        self._root = cascade.root(document.root)
-        self._source = Source(assets, cascade, base, document.has_inner_links)
+        self._root = styles.root(document.root)
+        self._source = source
         self._paper: Style | None = None  # whose background fills the page
 
     def print_on(self, canvas: Canvas) -> None:
@@ -110,7 +113,7 @@ class _Job:
         numbers: list[int] = []
         for _ in range(_MOST_LAYOUT_TRIES):
             self._source.fixed = []
-            generator = Generator(PageValues(1, total), Counters(), numbers)
+            generator = Generator(self._source, PageValues(1, total), Counters(), numbers)
             pages = self._paginate(self._lay_out(Builder(self._source, generator)))
             if not generator.depends_on_page:
                 return pages

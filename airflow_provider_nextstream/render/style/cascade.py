@@ -27,10 +27,12 @@ from airflow_provider_nextstream.render.text import FontBook, starts_rtl
 # A node's children: text nodes with None, elements with their Element.
 Children: TypeAlias = tuple[list[LexborNode], list[Any]]
 
-_VALUED_ATTRIBUTES = HINT_ATTRIBUTES | {"class", "style", "lang", "colspan", "rowspan", "span"}
+_VALUED_ATTRIBUTES = HINT_ATTRIBUTES | {"style", "lang", "colspan", "rowspan", "span"}
 # The parser leaves nothing but white space between the children of these.
 _NO_TEXT = frozenset({"table", "thead", "tbody", "tfoot", "tr", "colgroup"})
 _MAX_REMEMBERED_SIBLINGS = 40
+# An element with only these is likely to be met again, spelt just the same.
+_STEADY_ATTRIBUTES = (_VALUED_ATTRIBUTES | {"class", "id"}) - {"dir"}
 
 
 def default_sheet(assets: Assets) -> Sheet:
@@ -51,17 +53,19 @@ class Cascade:
         self._matchers = Matcher(), Matcher()
         self._facts: list[Fact] = []
         self._valued = set(_VALUED_ATTRIBUTES)
+        self._names: set[str] = set()
         for matcher, rules in zip(self._matchers, (defaults.rules, sheet.rules), strict=True):
             for selectors, block in rules:
                 self._facts += selectors.facts
                 self._valued |= selectors.attributes
+                self._names |= selectors.names
                 for selector in selectors.compiled:
                     matcher.add_selector(selector, block)
         self.size = 0  # entries kept, so that the owner can drop a cascade that has grown large
         self._styles: dict[tuple[Style, tuple[Block, ...]], Style] = {}
         self._inline_blocks: dict[str, Block] = {}
         self._top = Element(None, "", {}, frozenset())
-        self._top.style = Style().finish(self._fonts)
+        self._top.style = self.initial = Style().finish(self._fonts)
 
     def root(self, node: LexborNode) -> Element:
         elements: list[Any] = [self._lookup(self._top, "html", node.attributes, node)]
@@ -106,6 +110,9 @@ class Cascade:
     def _lookup(self, parent: Element, tag: str, given: Mapping[str, str | None], node: LexborNode) -> Element:
         # Values that cannot change the style, such as a link's address, are left out, as they differ endlessly.
         attributes = {name: value or "" if name in self._valued else "" for name, value in given.items()}
+        for name in ("class", "id"):
+            if name in given and name not in self._valued:
+                attributes[name] = " ".join([word for word in (given[name] or "").split() if word in self._names])
         if ("dir" in attributes or tag == "bdi") and attributes.get("dir", "auto").lower() == "auto":
             attributes["dir"] = "rtl" if starts_rtl(node.text()) else "ltr"
         key = (tag, *attributes.items()) if attributes else tag
@@ -114,6 +121,9 @@ class Cascade:
             element.facts = tuple(fact for fact in self._facts if fact.concerns(element))
             parent.places_children |= bool(element.facts)
             parent.asks_if_empty |= any(fact.kind == "empty" for fact in element.facts)
+        is_steady = given.keys() <= _STEADY_ATTRIBUTES and tag != "bdi"
+        if is_steady and len(parent.known_children) < _MAX_REMEMBERED_SIBLINGS:
+            parent.known_children[tag, *given.items()] = element
         return element
 
     def _place(self, nodes: list[LexborNode], elements: list[Any]) -> list[Any]:
@@ -121,7 +131,8 @@ class Cascade:
         present = [element for element in elements if element]
         totals = Counter(element.local_name for element in present)
         seen = dict.fromkeys(totals, 0)
-        earlier: dict[Element, None] = {}
+        earlier: set[Fact] = set()
+        chains = {fact for element in set(present) for fact in element.facts if fact.kind == "~"}
         previous = None
         placed = []
         position = 0
@@ -135,7 +146,8 @@ class Cascade:
                     holding = tuple([fact for fact in element.facts if fact.holds(node, places, previous, earlier)])
                     element = element.variants.get(holding) or self._vary(element, holding)
                 previous = element
-                earlier[element] = None
+                if chains:
+                    earlier.update(fact for fact in chains if fact.sibling and fact.sibling(element))
             placed.append(element)
         return placed
 

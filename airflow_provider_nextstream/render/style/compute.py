@@ -102,7 +102,8 @@ def _longhands(declared: list[tuple[Declaration, str]], style: Style) -> Iterato
 
 def _adjust(style: Style, parent: Style) -> None:
     """What properties do to each other."""
-    is_item = parent.display in _HOLDS_ITEMS
+    is_item = parent.holds_items
+    style.holds_items = style.display in _HOLDS_ITEMS or (is_item and style.display == "contents")
     is_positioned = style.position in ("absolute", "fixed", "running")
     if is_item or is_positioned:
         style.floats = "none"

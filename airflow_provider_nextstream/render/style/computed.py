@@ -136,6 +136,7 @@ class Style:
     background_position: tuple[Length, Length] = (0.0, 0.0)
     background_repeat: str = "repeat"
 
+    holds_items: bool = False  # its children are flex or grid items
     flex_direction: str = "row"
     flex_wrap: str = "nowrap"
     flex_grow: float = 0.0

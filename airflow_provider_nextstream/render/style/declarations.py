@@ -75,6 +75,8 @@ def _read_declaration(node: Token, block: Block) -> None:
         if name in _MOVES_CONTENT:
             if not all(token.serialize().lower() in _NO_EFFECT for token in tokens):
                 block.problems.append(_problem(block.file, line, f"The CSS property '{name}'", refuses=True))
+        elif name.endswith("background-clip") and "text" in map(keyword, tokens):
+            block.problems.append(_problem(block.file, line, "A background clipped to text", refuses=True))
         elif not name.startswith(_IRRELEVANT) and UNKNOWN not in name:
             block.problems.append(_problem(block.file, line, f"The CSS property '{name}'", refuses=False))
     elif any(function_name(token) == "var" for token in walk(tokens)):
@@ -94,7 +96,9 @@ def value_problem(name: str, tokens: Tokens, file: str, line: int) -> TemplatePr
         or (token.type == "dimension" and token.lower_unit in _UNSUPPORTED_UNITS)
         for token in tokens
     )
-    return _problem(file, line, f"This value of '{name}'", refuses=is_valid_css and not name.startswith(_DECORATION))
+    # Without its background, white text would be on white paper.
+    is_decoration = name.startswith(_DECORATION) and name not in ("background", "background-color")
+    return _problem(file, line, f"This value of '{name}'", refuses=is_valid_css and not is_decoration)
 
 
 def _problem(file: str, line: int, subject: str, *, refuses: bool) -> TemplateProblem:

@@ -1,11 +1,15 @@
 """The styles of pages and of their margin boxes."""
 
+from contextlib import suppress
 from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.style.cascade import Cascade
 from airflow_provider_nextstream.render.style.computed import Edges, Style
 from airflow_provider_nextstream.render.style.declarations import Block
+from airflow_provider_nextstream.render.style.element import Element
 from airflow_provider_nextstream.render.style.values import resolve
 
 _LARGEST_PDF_PAGE = 14_400
@@ -27,6 +31,19 @@ class PageStyles:
     def __init__(self, cascade: Cascade) -> None:
         self._cascade = cascade
         self._known: dict[tuple[Style, frozenset[str]], PageStyle] = {}
+        self._first_guess = cascade.computer.viewport
+        with suppress(DocumentError):  # @page may need variables that only the root element sets
+            first = self.of(cascade.initial, 1)
+            self._first_guess = first.width, first.height
+
+    def root(self, node: LexborNode) -> Element:
+        """The root element. From then on, vw and vh refer to the area of its first page."""
+        computer = self._cascade.computer
+        computer.viewport = self._first_guess
+        root = self._cascade.root(node)
+        first = self.of(root.style, 1)
+        computer.viewport = first.width, first.height
+        return root
 
     def of(self, root: Style, number: int, *, blank: bool = False) -> PageStyle:
         """The style of the page with this number, counted from 1."""

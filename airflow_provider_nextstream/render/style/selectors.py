@@ -4,7 +4,7 @@ Whatever a selector asks about siblings (`:nth-child()`, `+`) is taken out as a 
 can spell stands in for it. Facts are cheap to establish; cssselect2 matches the rest, once for each distinct path.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,11 +40,13 @@ class Fact:
     def __post_init__(self) -> None:
         self.marker = f" {id(self)}"
 
-    def holds(self, node: LexborNode, places: tuple[int, ...], previous: object, earlier: Iterable[object]) -> bool:
-        """`places` are the element's positions from 1, in the order of _COUNTS."""
+    def holds(self, node: LexborNode, places: tuple[int, ...], previous: object, earlier: set["Fact"]) -> bool:
+        """`places` are the element's positions from 1, in the order of _COUNTS.
+
+        `earlier` holds the `~` facts that some earlier sibling has made true.
+        """
         if self.sibling is not None:
-            candidates = earlier if self.kind == "~" else filter(None, [previous])
-            return any(map(self.sibling, candidates))
+            return self in earlier if self.kind == "~" else bool(previous and self.sibling(previous))
         if self.kind == "empty":
             return all(child.is_comment_node for child in node.iter(include_text=True))
         distance = places[_COUNTS[self.kind]] - self.offset
@@ -59,6 +61,7 @@ class SelectorList:
     def __init__(self, prelude: Tokens) -> None:
         self.facts: list[Fact] = []
         self.attributes: set[str] = set()  # those whose value matters
+        self.names: set[str] = set()  # of classes and ids
         self.compiled = []
         try:
             for selector in parser.parse(prelude):
@@ -95,7 +98,9 @@ class SelectorList:
                 for inner in getattr(simple, "selector_list", ()):
                     inner.parsed_tree = self._rewrite(inner.parsed_tree, concerns)
                 if isinstance(simple, parser.IDSelector):
-                    self.attributes.add("id")
+                    self.names.add(simple.ident)
+                elif isinstance(simple, parser.ClassSelector):
+                    self.names.add(simple.class_name)
                 elif isinstance(simple, parser.AttributeSelector) and simple.operator:
                     self.attributes.add(simple.lower_name)
                 kept.append(simple)

@@ -169,3 +169,8 @@ def test_a_background_passes_behind_a_float():
 
 def test_relative_cells_in_a_table_of_only_a_head_are_printed():
     assert typeset("<table><thead><tr><th style='position: relative; z-index: -1'>a</table>").words() == ["a"]
+
+
+def test_children_of_display_contents_are_items():
+    html = "<div style='display: grid; grid-template-columns: 1fr 1fr'><p style='display: contents'><b>a</b><i>x</i>"
+    assert typeset(html).at("x") == (200, 0)

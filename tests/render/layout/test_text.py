@@ -48,6 +48,7 @@ def test_a_missing_glyph_is_a_dead_letter_that_names_it():
         ("<p style='text-transform: uppercase'>straße</p>", ["STRASSE"]),
         ("<p style='text-transform: capitalize'>it's <b>o</b>ne-way</p>", ["It's ", "O", "ne-Way"]),
         ("<p>Cafe\u0301</p>", ["Café"]),
+        ("<meta charset=windows-1252><p>é€</p>", ["é€"]),
         ("<p>a</p></body></html><p>late</p>", ["a", "late"]),
         ("<input value=v><select><option>x<option selected>y</select><input type=password value=pw>", ["v", "y", "••"]),
     ],

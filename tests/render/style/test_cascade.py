@@ -77,6 +77,7 @@ def test_precedence(css, attributes):
         ("font-size: 2rem", 20),
         ("font-size: .25in", 18),
         ("font-size: 2.54mm", 7.2),
+        ("font-size: calc(1vw + 2vh)", 10),
         ("font-size: x-large", 18),
         ("font-size: calc((1em + 4pt) / 2)", 12),
         ("font-size: clamp(5pt, 2em, 11pt)", 11),
@@ -117,3 +118,13 @@ def test_bytes_do_not_depend_on_earlier_documents():
     used = Typesetter(Assets({}))
     for html in documents:
         assert typeset(html, css, typesetter=used).canvas.finish() == typeset(html, css, files={}).canvas.finish()
+
+
+def test_each_document_prints_the_text_in_its_own_style_sheet():
+    for number in ("1", "2"):
+        css = (
+            "/* content: 'it */ p::before { content: 'a;}' \"\\41\" counters(x, '.') url('logo.png') }"
+            f"@page {{ @top-left {{ content: 'No.{number}' }} }}"
+        )
+        printed = typeset("<p></p>", css)
+        assert ("".join(printed.words()), len(printed.images)) == (f"a;}}A0No.{number}", 1)

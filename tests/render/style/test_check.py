@@ -25,6 +25,8 @@ def verdicts(name, source, **others):
         "p { transform: skew(9deg) }",
         "p { grid-area: head }",
         "p { page: wide }",
+        "p { -webkit-background-clip: text }",
+        "p { background: color-mix(in srgb, red, blue) }",
         "p::after { content: leader('.') }",
         "p:has(b) { color: red }",
         "p { b { color: red } }",
