@@ -8,7 +8,6 @@ as soon as another attempt has taken over. So outcomes, events and position beco
 import uuid
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -168,14 +167,16 @@ class RunJournal:
 
     def _swap(self, new: RunCheckpoint) -> None:
         body = new.to_json()
+        failure = too_many_races(self._store, self._key)
         for _ in range(MAX_RACES):
-            version = None
-            with suppress(StoreError):
+            try:
                 version = self._store.replace(self._key, body, self._version)
+            except StoreError as error:
+                version, failure = None, error
             if version := version or self._read_back(body):
                 self.checkpoint, self._version = new, version
                 return
-        raise too_many_races(self._store, self._key)
+        raise failure
 
     def _read_back(self, body: bytes) -> str | None:
         """After a swap that seemed to fail: its version if it landed, or None if it should be sent again."""

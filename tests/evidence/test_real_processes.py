@@ -126,7 +126,7 @@ def billing(undisturbed, minio):
 
 def test_kill_9_of_the_task_and_its_workers_again_and_again(billing, undisturbed):
     random = Random(1)
-    for _ in range(6):
+    while len(billing.started) < 6 and billing.offset() < COUNT // 2:
         process = billing.start()
         os.kill(random.choice(billing.wait_for_progress(process, random.randint(1, 20))).pid, signal.SIGKILL)
         billing.wait_for_progress(process, random.randint(1, 20))
@@ -137,6 +137,7 @@ def test_kill_9_of_the_task_and_its_workers_again_and_again(billing, undisturbed
 
     summary = billing.finish()
 
+    assert len(billing.started) > 2
     assert 0 < reached <= summary["fast_forwarded_by_checkpoint"] < COUNT
     assert summary["source_read"] == COUNT - summary["fast_forwarded_by_checkpoint"]
     billing.assert_as_undisturbed(undisturbed)
