@@ -25,22 +25,20 @@ def get_cli_commands() -> list[CLICommand]:
 
 
 def run_command(args: argparse.Namespace) -> None:
+    from airflow.sdk.log import configure_logging
+
     from airflow_provider_nextstream.cli import main
+    from airflow_provider_nextstream.cli.arguments import STATE_VARIABLE
     from airflow_provider_nextstream.hooks import NextStreamHook
+    from airflow_provider_nextstream.hooks.defaults import configured_state_uri
 
     # --conn-id may also stand among the command's own options.
     parser = argparse.ArgumentParser(prog="airflow nextstream", add_help=False, allow_abbrev=False)
     parser.add_argument("--conn-id", default=args.conn_id)
     own, words = parser.parse_known_args(args.words)
+    os.environ.setdefault(STATE_VARIABLE, configured_state_uri() or "")
     # Outside a task, hooks look in Airflow's database only when this is set, as `airflow connections test` does.
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
-    _keep_logs_off_standard_output()
+    # Airflow logs to standard output, which would break the JSON that scripts read there.
+    configure_logging(log_level="WARNING", output=sys.stderr)
     raise SystemExit(main(words or ["--help"], NextStreamHook(own.conn_id).opener, parser.prog))
-
-
-def _keep_logs_off_standard_output() -> None:
-    """Airflow's loggers hold standard output, and would break the JSON that scripts read. Theirs becomes stderr."""
-    logged_to = sys.stdout
-    logged_to.flush()
-    sys.stdout = os.fdopen(os.dup(logged_to.fileno()), "w", encoding=logged_to.encoding, errors=logged_to.errors)
-    os.dup2(sys.stderr.fileno(), logged_to.fileno())

@@ -13,7 +13,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 # No test may reach the developer's own account, or their own Airflow.
-for name in [name for name in os.environ if name.startswith(("AWS_", "AIRFLOW"))]:
+for name in [name for name in os.environ if name.startswith(("AWS_", "AIRFLOW", "NEXTSTREAM_STATE"))]:
     del os.environ[name]
 os.environ.update(servers.aws_environment("http://127.0.0.1:9"))
 _airflow_home = tempfile.TemporaryDirectory(prefix="airflow-home-")

@@ -1,11 +1,14 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     from airflow_provider_nextstream.stores.opener import StoreOpener
+
+STATE_VARIABLE = "NEXTSTREAM_STATE"
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Handler: TypeAlias = "Callable[[argparse.Namespace, StoreOpener], int]"
@@ -25,7 +28,9 @@ def add_command(commands: Commands, name: str, handler: Handler, summary: str, e
 
 
 def add_state_arguments(parser: argparse.ArgumentParser, *, run_required: bool) -> None:
-    parser.add_argument("--state", required=True, metavar="URI", help="where checkpoints, ledgers and marks are kept")
+    state = os.environ.get(STATE_VARIABLE) or None
+    where = f"where checkpoints, ledgers and marks are kept (default: ${STATE_VARIABLE})"
+    parser.add_argument("--state", required=state is None, default=state, metavar="URI", help=where)
     what = "the run, with all its shards" + ("" if run_required else " (default: every run)")
     parser.add_argument("--run-id", required=run_required, metavar="ID", help=what)
 

@@ -15,6 +15,7 @@ from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.operators.naming import default_run_id
 from airflow_provider_nextstream.operators.record import RECORD_KEY, TaskRecord
+from airflow_provider_nextstream.operators.verdict import push_xcom
 
 
 class StateOperator(BaseOperator):
@@ -60,7 +61,7 @@ class StateOperator(BaseOperator):
 
     @staticmethod
     def publish_record(context: Context, record: TaskRecord) -> None:
-        context["ti"].xcom_push(RECORD_KEY, msgspec.to_builtins(record))
+        push_xcom(context, RECORD_KEY, msgspec.to_builtins(record))
 
 
 class RunFollower(StateOperator):

@@ -14,7 +14,7 @@ def default_run_id(context: Context, task_id: str, map_index: int | None = None)
 
 
 def own_map_index(context: Context) -> int | None:
-    map_index = context["ti"].map_index
+    map_index = context["ti"].map_index if "ti" in context else None
     return None if map_index is None or map_index < 0 else map_index
 
 

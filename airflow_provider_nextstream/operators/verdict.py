@@ -32,4 +32,9 @@ def conclude(task: BaseOperator, context: Context, result: dict[str, Any], fault
 def keep_result(task: BaseOperator, context: Context, result: dict[str, Any]) -> None:
     """Airflow keeps only what a task returns, and a task that fails returns nothing."""
     if task.do_xcom_push:
-        context["ti"].xcom_push("return_value", result)
+        push_xcom(context, "return_value", result)
+
+
+def push_xcom(context: Context, key: str, value: dict[str, Any]) -> None:
+    if "ti" in context:  # users' unit tests call execute({})
+        context["ti"].xcom_push(key, value)

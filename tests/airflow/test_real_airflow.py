@@ -210,14 +210,16 @@ def judged(program, *arguments):
     return subprocess.run([need_program(program), *arguments], capture_output=True, text=True).stdout
 
 
-def test_the_airflow_command_uses_a_stored_connection(airflow, site):
+def test_the_airflow_command_uses_a_stored_connection_and_the_configured_state(airflow, site, monkeypatch):
+    monkeypatch.setitem(airflow.environment, "AIRFLOW__NEXTSTREAM__STATE_URI", f"{site.root}/state/")
     site.write("a.jsonl", [manifest(1), b"{broken"])
-    places = [word for name in ("source", "target", "state") for word in (f"--{name}", f"{site.root}/{name}/")]
+    places = [word for name in ("source", "target") for word in (f"--{name}", f"{site.root}/{name}/")]
     command = ["run", *places, "--run-id", "by hand", "--renderer", "tests.support.renderers:trivial", "--json"]
 
     done = airflow.cli("nextstream", *command, "--conn-id", "aws_default", check=False)
     assert done.returncode == 1, done.stderr
     assert json.loads(done.stdout)["commit_receipts"] == 1
+    assert len(site.rows("by hand")) == 2
 
     done = airflow.cli("nextstream", "--conn-id", "aws_defualt", *command, check=False)
     assert (done.returncode, done.stdout) == (2, "")

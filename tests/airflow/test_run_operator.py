@@ -32,6 +32,10 @@ def test_it_publishes_and_records_where(run, site):
     }
 
 
+def test_with_a_run_id_it_needs_no_task_instance(run, site):
+    assert run.add_render(site, run_id="july").execute({})["commit_receipts"] == 3
+
+
 def test_every_setting_is_an_argument():
     arguments = {
         name for kind in NextStreamRunOperator.__mro__[:2] for name in inspect.signature(kind.__init__).parameters
