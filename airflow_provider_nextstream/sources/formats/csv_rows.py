@@ -77,7 +77,7 @@ def _rows(lines: _Lines, header: Header, settings: RowSettings) -> Iterator[File
     while True:
         first, lines.row_length = lines.number + 1, 0
         try:
-            cells = [cell.strip() for cell in next(reader)]
+            cells = list(map(str.strip, next(reader)))
         except StopIteration:
             return
         except csv.Error:
