@@ -89,6 +89,8 @@ class _Job:
     def print_on(self, canvas: Canvas) -> None:
         pages = self._settle()
         source, furniture = self._source, Furniture(self._source)
+        if not (source.fixed or any(map(_shows_anything, pages[0].boxes))):
+            raise DocumentError(ErrorCode.RENDER_EXCEPTION, "The document is blank. Check the template and its data.")
         values = PageValues(0, len(pages))
         for page in pages:
             values = values.next_page(page.marks() if source.has_marks else [])
@@ -193,6 +195,10 @@ class _Job:
             draw_background(canvas, assets, self._paper, *inner)
         if page.style.has_border:
             draw_border(canvas, page.style, *inner)
+
+
+def _shows_anything(box: Box) -> bool:
+    return has_ink(box) or box.style.decorated or any(map(_shows_anything, box.shown()))
 
 
 def _marks_only(root: Box) -> Box:

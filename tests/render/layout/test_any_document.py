@@ -46,7 +46,7 @@ def make_html(random, numbers, depth):
 def check(seed):
     # A word is one letter, so that even the narrowest column cannot break it.
     letters = [*range(0x100, 0x180), *range(0x410, 0x450)]
-    html = make_html(Random(seed), itertools.cycle(letters), 3)
+    html = make_html(Random(seed), itertools.cycle(letters), 3) + "<p>_</p>"
     printed = typeset(html)
     expected = Counter(letter for letter in html if ord(letter) in letters)
     assert Counter(letter for word in printed.words() for letter in word if letter != "_") == expected

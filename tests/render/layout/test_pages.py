@@ -36,10 +36,6 @@ def test_breaks(html, page):
     assert printed.words(printed.pages)
 
 
-def test_an_empty_document_is_one_page():
-    assert typeset("").pages == 1
-
-
 def test_a_margin_is_dropped_at_a_natural_break_and_kept_at_a_forced_one():
     assert typeset(f"{lines(15)}<p style='margin-top: 9pt'>x</p>").at("x") == (0, 0)
     assert typeset("a<div style='break-before: page'><p style='margin-top: 9pt'>x</p></div>").at("x") == (0, 9)
