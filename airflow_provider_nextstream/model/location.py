@@ -8,6 +8,9 @@ from urllib.parse import unquote
 from airflow_provider_nextstream.model.errors import SetupError
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/]*)/?(.*)", re.DOTALL)
+_BUCKET = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,254}")
+# S3 takes these literally, and the clients that we use would not agree on what they name.
+_BAD_PREFIX = re.compile(r"\A/|//|(?<![^/])\.\.?(?![^/])|[\x00-\x1f\x7f]")
 _S3_SCHEMES = ("s3", "s3a", "s3n")
 
 
@@ -26,7 +29,9 @@ class Location(NamedTuple):
         scheme, container, path = match[1].lower(), match[2], match[3]
         if scheme == "file" and container in ("", "localhost"):
             return cls._local("/" + unquote(path))
-        if scheme in _S3_SCHEMES and container:
+        if scheme in _S3_SCHEMES and _BUCKET.fullmatch(container):
+            if fault := _BAD_PREFIX.search(path):
+                raise SetupError(f"{uri!r} has {fault[0]!r} in it. Give s3://bucket/prefix/ with plain folder names.")
             return cls("s3", container, path)
         raise SetupError(f"{uri!r} is not a location that NextStream reads. Give s3://bucket/prefix/ or a local path.")
 

@@ -5,8 +5,10 @@ import uuid
 from contextlib import suppress
 
 from airflow_provider_nextstream.model.errors import SetupError, StreamError
+from airflow_provider_nextstream.model.identity import digest_of
 from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import TemplateProblem
+from airflow_provider_nextstream.model.run_ref import RunRef
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.stores.protocol import ObjectStore
@@ -16,6 +18,7 @@ log = logging.getLogger(__name__)
 
 PROBE_KEY = ".nextstream-probe"
 _PROBE = b"NextStream checks with this object that the store honours conditional writes.\n"
+_PROBES = 3
 _PROBLEMS_SHOWN = 20
 
 
@@ -53,21 +56,31 @@ def check_same_places(state: ObjectStore, settings: RunSettings) -> None:
             )
 
 
-def probe_store(store: ObjectStore) -> None:
+def probe_store(store: ObjectStore, run: RunRef) -> None:
     """Some S3 look-alikes overwrite whatever the request's condition says. Exactly-once cannot be had there."""
-    any(store.list(PROBE_KEY))  # tells a missing bucket, and the lack of ListBucket, without which absence is a 403
-    key = f"{PROBE_KEY}-{uuid.uuid4().hex}"
-    put(store, key, _PROBE, content_type="text/plain")
-    try:
-        fault = _fault_in_conditions(store, key)
-    finally:
-        with suppress(StreamError):  # the right to delete is optional
-            store.delete(key)
-    if fault:
-        raise SetupError(
-            f"The endpoint behind {store.location} {fault}. "
-            "Use Amazon S3, or another store that honours conditional writes."
-        )
+    prefix = f"{PROBE_KEY}-{digest_of(run.name)[:16]}-"
+    # Listing also tells a missing bucket, and the lack of ListBucket, without which absence is a 403.
+    for left_by_a_kill in list(store.list(prefix)):
+        _discard(store, left_by_a_kill.key)
+    # Another attempt may discard a probe that is in use, so a fault counts only if it repeats.
+    for _ in range(_PROBES):
+        key = prefix + uuid.uuid4().hex
+        put(store, key, _PROBE, content_type="text/plain")
+        try:
+            fault = _fault_in_conditions(store, key)
+        finally:
+            _discard(store, key)
+        if fault is None:
+            return
+    raise SetupError(
+        f"The endpoint behind {store.location} {fault}. "
+        "Use Amazon S3, or another store that honours conditional writes."
+    )
+
+
+def _discard(store: ObjectStore, key: str) -> None:
+    with suppress(StreamError):  # the right to delete is optional
+        store.delete(key)
 
 
 def _fault_in_conditions(store: ObjectStore, key: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from airflow_provider_nextstream.engine.pool import WorkerPoolEngine
@@ -48,7 +49,7 @@ def wired(
         state = open_state(settings, opener)
         target = opener.open(settings.target_uri, settings.upload)
         if publishes:
-            list(read_ahead(preflight.probe_store, (state, target)))
+            list(read_ahead(partial(preflight.probe_store, run=settings.run), (state, target)))
             preflight.check_same_places(state, settings)
         source = open_source(settings, opener)
         preflight.check_template_problems(engine.template_problems())

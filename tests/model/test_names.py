@@ -49,7 +49,20 @@ def test_locations(tmp_path):
     assert not Location.parse("s3://b/in").contains(Location.parse("s3://b/invoices"))
 
 
-@pytest.mark.parametrize("uri", ["", "gs://bucket/a", "s3:///a", "https://example.com/a"])
+@pytest.mark.parametrize(
+    "uri",
+    [
+        "",
+        "gs://b/a",
+        "s3:///a",
+        "https://example.com/a",
+        "s3://a b/c",
+        "s3://b//a",
+        "s3://b/a//",
+        "s3://b/../a",
+        "s3://b/a\n",
+    ],
+)
 def test_other_locations_are_refused(uri):
     with pytest.raises(SetupError, match="s3://bucket/prefix/"):
         Location.parse(uri)

@@ -6,6 +6,7 @@ import pytest
 
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.run.execution import Run, stored_settings
+from airflow_provider_nextstream.stores.local import LocalStore
 from tests.support.runs import Site, json_lines, manifest
 from tests.support.tiny_pdf import tiny_pdf
 
@@ -122,3 +123,15 @@ def test_another_count_than_expected_is_a_fault(site):
     site.write("a.jsonl", map(manifest, range(3)))
 
     assert "holds 3 documents, and 4 were expected" in site.run(expected_count=4).faults[0]
+
+
+def test_a_probe_left_by_a_kill_is_cleared(site, monkeypatch):
+    site.write("a.jsonl", [manifest(1)])
+    with monkeypatch.context() as killed:
+        killed.setattr(LocalStore, "delete", lambda store, key: None)
+        site.run()
+    assert len(site.published()) == 2
+
+    site.run()
+
+    assert list(site.published()) == ["1.pdf"]
