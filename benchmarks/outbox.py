@@ -4,7 +4,7 @@ import random
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -19,49 +19,65 @@ from airflow_provider_nextstream.outbox.relay import Relay
 from airflow_provider_nextstream.outbox.sinks.python import CallableSink
 from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.stores.local import LocalStore
+from airflow_provider_nextstream.stores.memory import MemoryStore
 from airflow_provider_nextstream.stores.protocol import ObjectInfo
 from benchmarks.table import Row, print_table
 
 EVENTS = 100_000
+DOCUMENTS = 20_000
 IDLE_RUNS = 2_000
 TARGET_PER_SECOND = 20_000
 SEGMENT_ROWS = 100  # as a run writes them by default
 
 
 def rows(seed: int) -> list[Row]:
+    """The ledgers are made directly, since rendering is not what is measured."""
+    chance = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder:
-        state, old_state = LocalStore(f"{folder}/state"), LocalStore(f"{folder}/old-state")
-        publish(state, Path(folder, "target"), random.Random(seed), EVENTS)
-        for number in range(IDLE_RUNS):
-            RunJournal(old_state, RunRef(f"run-{number}")).save([_row(1, None, f"run-{number}")])
-        Relay(old_state, "mailer", CallableSink(lambda event: None)).deliver()
+        return [_relaying(Path(folder), chance), _reconciling(Path(folder), chance), _idling()]
 
-        relayed = EVENTS / _cpu_seconds(lambda: _relay_all(state))
-        listed = EVENTS / _cpu_seconds(lambda: reconcile(state, "run").totals.intact == EVENTS)
-        idle = 1000 * _cpu_seconds(lambda: Consumer(old_state, "mailer").lag().events == 0)
+
+def _relaying(folder: Path, chance: random.Random) -> Row:
+    def imagined(offset: int) -> JobTerminalEvent:
+        digest = chance.randbytes(32).hex()
+        info = ObjectInfo(f"{offset}.pdf", chance.randrange(10_000, 40_000), chance.randbytes(16).hex())
+        return _row(offset, _receipt(f"s3://sample/invoices/{info.key}", info, digest))
+
+    state, offsets = LocalStore(folder / "relayed"), list[int]()
+    _record(state, map(imagined, range(1, EVENTS + 1)))
+    relay = Relay(state, "mailer", CallableSink(lambda event: offsets.append(event.source_offset)))
+    rate = EVENTS / _cpu_seconds(lambda: not relay.deliver().faults and offsets == list(range(1, EVENTS + 1)))
     target = f"{TARGET_PER_SECOND:,} or more"
-    return [
-        Row(
-            f"Relay {EVENTS:,} events to a callable", relayed, {}, "events/CPU s", target, relayed >= TARGET_PER_SECOND
-        ),
-        Row(f"Reconcile {EVENTS:,} documents", listed, {}, "documents/CPU s", "", None),
-        Row(f"An idle poke after {IDLE_RUNS:,} runs", idle, {}, "CPU ms", "", None),
-    ]
+    return Row(f"Relay {EVENTS:,} events to a callable", rate, {}, "events/CPU s", target, rate >= TARGET_PER_SECOND)
 
 
-def publish(state: LocalStore, folder: Path, chance: random.Random, count: int) -> None:
-    """A finished run's ledger and objects, made directly since rendering is not what is measured."""
-    folder.mkdir()
-    target, journal = LocalStore(folder), RunJournal(state, RunRef("run"))
-
-    def document(offset: int) -> JobTerminalEvent:
+def _reconciling(folder: Path, chance: random.Random) -> Row:
+    def published(offset: int) -> JobTerminalEvent:
         key, data = f"{chance.getrandbits(64):x}.pdf", chance.randbytes(64)
-        (folder / key).write_bytes(data)
+        (folder / "target" / key).write_bytes(data)
         info = target.stat(key)
         assert info is not None
         return _row(offset, _receipt(f"{target.location}{key}", info, sha256(data).hexdigest()))
 
-    for segment in batches(map(document, range(1, count + 1)), SEGMENT_ROWS):
+    (folder / "target").mkdir()
+    state, target = LocalStore(folder / "reconciled"), LocalStore(folder / "target")
+    _record(state, map(published, range(1, DOCUMENTS + 1)))
+    rate = DOCUMENTS / _cpu_seconds(lambda: reconcile(state, "run").totals.intact == DOCUMENTS)
+    return Row(f"Reconcile {DOCUMENTS:,} documents", rate, {}, "documents/CPU s", "", None)
+
+
+def _idling() -> Row:
+    state = MemoryStore()
+    for number in range(IDLE_RUNS):
+        RunJournal(state, RunRef(f"run-{number}")).save([_row(1, None, f"run-{number}")])
+    Relay(state, "mailer", CallableSink(lambda event: None)).deliver()
+    seconds = _cpu_seconds(lambda: Consumer(state, "mailer").lag().events == 0)
+    return Row(f"An idle poke after {IDLE_RUNS:,} runs, in memory", 1000 * seconds, {}, "CPU ms", "", None)
+
+
+def _record(state: LocalStore, events: Iterable[JobTerminalEvent]) -> None:
+    journal = RunJournal(state, RunRef("run"))
+    for segment in batches(events, SEGMENT_ROWS):
         journal.save(segment)
     journal.save(state=RunState.FINISHED)
 
@@ -98,12 +114,6 @@ def _row(offset: int, receipt: CommitReceipt | None, run_id: str = "run") -> Job
         target=receipt.target if receipt else None,
         fingerprint=fingerprint,
     )
-
-
-def _relay_all(state: LocalStore) -> bool:
-    offsets: list[int] = []
-    Relay(state, "mailer", CallableSink(lambda event: offsets.append(event.source_offset))).deliver()
-    return offsets == list(range(1, EVENTS + 1))
 
 
 def _cpu_seconds(work_is_right: Callable[[], bool]) -> float:

@@ -172,7 +172,7 @@ def _print_report(report: "Report") -> None:
     from msgspec.structs import asdict
 
     totals = [(name.replace("_", " "), count) for name, count in asdict(report.totals).items() if count]
-    totals += [(f"  for {name}", count) for name, count in report.undelivered.items() if count]
+    totals += [(f"undelivered to {name}", count) for name, count in report.undelivered.items() if count]
     print_table(("Control total", "Count"), totals)
     print()
     for finding in report.findings[:_FINDINGS_SHOWN]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
@@ -59,7 +58,7 @@ def reconcile(
     """
     opener = opener or StoreOpener()
     required = [consumers] if isinstance(consumers, str) else consumers
-    with closing(Worksheet()) as before, closing(Worksheet()) as after:
+    with Worksheet() as before, Worksheet() as after:
         look = _Look(state, run_id, opener, before, deep)
         if repair and not take_over:
             refuse_if_live(look.status.checkpoints)

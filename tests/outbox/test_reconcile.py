@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from airflow_provider_nextstream.model.errors import StoreError
 from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.outbox import report as reports
-from airflow_provider_nextstream.outbox.audit import objects
+from airflow_provider_nextstream.outbox.audit import objects, worksheet
 from airflow_provider_nextstream.outbox.reconcile import reconcile
 from airflow_provider_nextstream.outbox.relay import Relay
 from airflow_provider_nextstream.outbox.sinks.protocol import EventRefusedError
@@ -281,3 +282,12 @@ def test_a_reader_without_the_right_to_write_can_reconcile(site):
 
     assert reconcile(state, "run", store_report=False).ok
     assert {method for method, _ in state.requests} == {"list", "read"}
+
+
+def test_a_full_disk_is_explained(site, monkeypatch):
+    monkeypatch.setattr(worksheet, "_SCHEMA", worksheet._SCHEMA + "PRAGMA max_page_count = 1;")
+    site.write("a.jsonl", [manifest(1)])
+    site.run()
+
+    with pytest.raises(StoreError, match=r"disk is full.*TMPDIR"):
+        reconcile(site.state, "run")

@@ -4,8 +4,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from airflow_provider_nextstream.model.errors import StoreError
 from airflow_provider_nextstream.model.records import JobStatus, JobTerminalEvent
 from airflow_provider_nextstream.outbox.report import Finding, Kind
 from airflow_provider_nextstream.stores.protocol import ObjectInfo
@@ -62,8 +63,13 @@ class Worksheet:
         self._db = sqlite3.connect("")  # a file that no other process can open, and that goes when this one does
         self._db.executescript(_SCHEMA)
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._db.close()
+        if isinstance(error, sqlite3.OperationalError):
+            raise StoreError(f"Reconcile's temporary file failed: {error}. Give TMPDIR more room.") from error
 
     def add_receipts(self, receipts: Iterable[Receipt]) -> None:
         self._db.executemany("INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", receipts)
