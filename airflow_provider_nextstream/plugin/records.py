@@ -37,11 +37,12 @@ def recorded_task(dag_id: str, dag_run_id: str, task_id: str, map_index: int | N
 
 
 def tasks_of_recent_runs(dag_ids: Collection[str]) -> list[RecordedTask]:
-    """One task for each run, newest first: the one that renders it, where there is one."""
-    by_run: dict[tuple[str, str], RecordedTask] = {}
+    """One task for each run of each DAG, newest first: the one that renders it, where there is one."""
+    by_run: dict[tuple[str, str, str], RecordedTask] = {}
     for task in _newest(XComModel.dag_id.in_(dag_ids), limit=_MOST_RECORDS):
         if task.record.run_id is not None:
-            run = (task.record.state_uri, task.record.run_id)
+            # With the DAG, so that a record forged in one cannot push another's run off the list.
+            run = (task.dag_id, task.record.state_uri, task.record.run_id)
             if run not in by_run or _renders(task) > _renders(by_run[run]):
                 by_run[run] = task
     return list(by_run.values())

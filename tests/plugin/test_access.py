@@ -70,6 +70,7 @@ def test_a_forged_record_opens_no_other_dags_run(stage, payroll):
     assert codes(stage, "editor", forged, task_id="point", shards=2) == {200}
     assert codes(stage, "outsider", forged, task_id="point", shards=2) == {403}
     assert "Restricted" in stage.get("outsider", "/nextstream/runs").text
+    assert "/dags/payroll/" in stage.get("editor", "/nextstream/runs").text
 
 
 def test_a_run_from_outside_airflow_is_for_those_who_hold_the_connection(stage):

@@ -18,7 +18,7 @@ from tests.support.servers import Bucket
 
 DAGS = Path(__file__).parent.parent / "plugin" / "dags"
 USERS = {"admin": "admin", "editor": "user", "viewer": "viewer", "outsider": "user"}
-PATIENCE_MS = 180_000
+PATIENCE_MS = 120_000
 _OFFLINE = [
     "--disable-background-networking",
     "--no-proxy-server",
