@@ -58,7 +58,7 @@ class RunCheckpoint(Record, frozen=True, kw_only=True):
     plan_epoch: int = 0  # the attempt that pinned the source as it now stands
     settings_epoch: int = 0  # the last attempt that recorded its settings
     source_digest: str = ""  # of the files last listed; shards that saw the same source agree on it
-    edition: str = ""  # a digest of the templates and branding last used
+    edition: str = ""  # a digest of the templates, row patterns and branding last used
     has_overwrites: bool = False
     marks_through: int = 0  # the last segment whose marks are all written
     pruned_through: int = 0  # the last segment that has been deleted

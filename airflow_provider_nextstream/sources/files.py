@@ -31,6 +31,7 @@ class FileSource(Source):
         self._reader = RecordReader(store, settings.rows)
         self._named_files = NamedFiles(store, settings)
         self._router = router_for(settings)
+        self.mapping = digest_of(settings.rows)
         self._parse = RowMapper(settings.rows).manifest if settings.rows else manifest_in_file
 
     @cached_property

@@ -17,6 +17,7 @@ class Pinning(NamedTuple):
 
 class Source(ABC):
     reads_in_background = True
+    mapping = ""  # a digest of how records become manifests; like a template, it decides what a document is
 
     @abstractmethod
     def pin(self, previous: SourcePlan, *, missing: Set[str], reissue: bool) -> Pinning:

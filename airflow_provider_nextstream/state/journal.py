@@ -132,7 +132,8 @@ class RunJournal:
         else:
             # An attempt that dies can leave one segment beyond its checkpoint, and no more.
             beyond = layout.ledger_prefix(run) + layout.segment_name(found.epoch, found.last_segment + 2)
-            later = store.stat(beyond) or store.stat(layout.settings_key(run, found.epoch + 1))
+            attempts, own = store.list(layout.attempts_prefix(run)), layout.settings_key(run, found.epoch)
+            later = store.stat(beyond) or next((info for info in attempts if info.key > own), None)
         if later and self._read_for_takeover()[1] == version:  # otherwise another attempt is at work
             raise corrupt(self._where, f"it is {'older than' if version else 'missing, though there is'} {later.key}")
 

@@ -14,12 +14,16 @@ def run_prefix(run: RunRef) -> str:
     return f"runs/{run.name}/"
 
 
+def attempts_prefix(run: RunRef) -> str:
+    return f"{run_prefix(run)}attempts/"
+
+
 def settings_key(run: RunRef, epoch: int) -> str:
-    return f"{run_prefix(run)}attempts/{epoch:06}.json"
+    return f"{attempts_prefix(run)}{epoch:06}.json"
 
 
 def plan_key(run: RunRef, epoch: int) -> str:
-    return f"{run_prefix(run)}attempts/{epoch:06}.files.json.gz"
+    return f"{attempts_prefix(run)}{epoch:06}.files.json.gz"
 
 
 def ledger_prefix(run: RunRef) -> str:

@@ -101,16 +101,16 @@ class ObjectStorageCommitter:
     ) -> CommitReceipt | None:
         """A receipt for the object as it stands, if it is what this job asks for. Nothing is written.
 
-        As a last resort, for a job that can no longer be rendered, what this very line published will do,
-        whichever templates made it.
+        As a last resort, for a job whose files can no longer be fetched, what this very line published will do.
         """
         held = self.store.stat(key)
         stamp = held and Stamp.parse(held.metadata)
         if held is None or stamp is None:
             return None
         same_line = origin.same_run(stamp.origin) and origin.position == stamp.origin.position
-        same_request = origin.fingerprint in ("", stamp.origin.fingerprint)  # unknown if its data cannot be fetched
-        if _answers(stamp, origin, overwrite) or (last_resort and same_line and same_request):
+        if last_resort and same_line and not origin.fingerprint:
+            origin = origin._replace(fingerprint=stamp.origin.fingerprint)
+        if _answers(stamp, origin, overwrite):
             return self._receipt(job_id, held, stamp, reused=True)
         return None
 

@@ -36,7 +36,7 @@ def pin_source(
 ) -> tuple[SourcePlan, dict[str, Any]]:
     """The plan from here on, and the changes to the checkpoint that make it count."""
     checkpoint = journal.checkpoint
-    edition = digest_of(config.templates_digest, config.watermark, config.overwrite)
+    edition = digest_of(config.templates_digest, config.watermark, config.overwrite, source.mapping)
     overwrites = config.overwrite or checkpoint.has_overwrites
     missing = {it.source_file or "" for it in recorder.letters if it.last_error_code == ErrorCode.SOURCE_MISSING}
     reissue = overwrites and checkpoint.committed_offset > 0 and edition != checkpoint.edition

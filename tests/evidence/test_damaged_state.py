@@ -74,6 +74,7 @@ def test_a_checkpoint_of_a_later_format(site, tmp_path):
 def test_an_older_checkpoint_put_back_cannot_rewrite_history(site, tmp_path):
     path = first(tmp_path, "checkpoints/*")
     older = path.read_bytes()
+    Run(site.settings()).redrive()  # an attempt that leaves nothing but the checkpoint
     site.write("b.jsonl", [manifest(3)])
     site.run()
     path.write_bytes(older)

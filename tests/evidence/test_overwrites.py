@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from airflow_provider_nextstream.engine.in_process import InProcessEngine
-from airflow_provider_nextstream.model.errors import FencedError
+from airflow_provider_nextstream.model.errors import FencedError, StreamProcessorError
+from airflow_provider_nextstream.model.rows import RowSettings
+from airflow_provider_nextstream.run.execution import Run
 from tests.support.runs import Site, manifest
 
 
@@ -64,6 +66,31 @@ def test_a_reissue_that_fails_stays_a_dead_letter_until_it_is_published(site):
     assert site.run(**broken).faults
     assert site.run(**edit_templates(site, "mended")).faults == []
     assert [row.status for row in site.rows()] == ["committed", "dead_lettered", "committed"]
+
+
+def test_a_replay_that_cannot_be_rendered_does_not_settle_for_the_old_templates(site):
+    def die(row, manifest, state):
+        raise OSError
+
+    site.write("a.jsonl", [version("a")])
+    with pytest.raises(StreamProcessorError):
+        Run(site.settings(**edit_templates(site, "first")), on_outcome=die).execute()
+
+    site.run(**edit_templates(site, "{{ undefined_name }}"))
+
+    assert list(site.published()) == ["1.pdf"]
+    assert [row.status for row in site.rows()] == ["dead_lettered"]
+
+
+def test_a_changed_row_pattern_reissues_under_overwrite(site):
+    site.write("a.csv", b"number,version\n1,a\n")
+    site.write("new.html", b"<p>New {{ version }}</p>", site.templates)
+    templates = edit_templates(site, "Old")
+
+    for name in ("t.html", "new.html", "new.html"):
+        site.run(**templates, overwrite=True, rows=RowSettings(output_key="{number}.pdf", template=name))
+
+    assert [(row.status, row.repeat) for row in site.rows()] == [("committed", False), ("committed", True)]
 
 
 def test_a_run_id_used_again_with_fresh_state_is_another_writer(site, tmp_path):
