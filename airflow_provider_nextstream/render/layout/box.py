@@ -193,7 +193,7 @@ class Box:
         """Its own, and those of the boxes in it."""
         found = list(self.extra.marks) if self.extra else []
         for part in (*self.shown(), *self.extra.overlays) if self.extra else self.shown():
-            if part.extra or not part.text:
+            if part.extra or not part.lines or part.parts:
                 found += part.marks()
         return found
 

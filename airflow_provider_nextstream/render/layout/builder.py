@@ -39,12 +39,12 @@ class Builder:
                 return Text(element.style, collapse_spaces(text).strip(" "))
         if not element.ordinary:
             return self._unusual_box(node, element)
-        children = self._children(node, element)
+        nodes, elements = self._children(node, element)
         if element.has_only_cells:
-            box: Box = Row(element.style, list(map(self.box, *children)))
+            box: Box = Row(element.style, [self.box(nodes[index], cell) for index, cell in enumerate(elements)])
         else:
             content = Content(element.style)
-            self._add_children(content, children, element, None)
+            self._add_children(content, (nodes, elements), element, None)
             box = assemble(content)
         if element.scopes_counters:
             self._counters.leave(len(element.ancestors))

@@ -182,7 +182,7 @@ class Painter:
         self._paint_parts(rows, x, y)
         previous: list[tuple[float, float, Border]] | None = None
         for top, height, measures in tiers:
-            if measures.above != previous:
+            if measures.above and measures.above != previous:
                 self._paint_rules(measures.above, x, top)
             previous = measures.below
             for left, border in measures.uprights:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
 from typing import TypeAlias
 
@@ -82,16 +82,22 @@ def baseline_rise(style: Style, outer: Style, above: float, below: float) -> flo
             return resolve(length, style.leading)
 
 
+def widest(texts: Iterable[str], style: Style) -> float:
+    if style.spaced:
+        return max(map(style.text_width, texts))
+    return max(map(style.font.width, texts)) * style.font_size
+
+
 def longest_word(texts: Sequence[str], style: Style) -> float:
     """The least width at which none of the texts has a word broken."""
     if style.white_space in _UNWRAPPED:
-        return max(map(style.text_width, texts))
+        return widest(texts, style)
     if style.word_break in ("break-all", "break-word") or style.overflow_wrap == "anywhere":
-        return min(style.font_size, max(map(style.text_width, texts)))
+        return min(style.font_size, widest(texts, style))
     words = dict.fromkeys(" ".join(texts).split(" "))
     by_width = style.text_width if style.spaced else style.font.width
-    if _KEPT_WHOLE.fullmatch(widest := max(words, key=by_width)):
-        return style.text_width(widest)
+    if _KEPT_WHOLE.fullmatch(word := max(words, key=by_width)):
+        return style.text_width(word)
     longest = 0.0
     for word in sorted(words, key=by_width, reverse=True):
         if (width := style.text_width(word)) <= longest:
@@ -103,7 +109,7 @@ def longest_word(texts: Sequence[str], style: Style) -> float:
 class Words:
     """A segment cut at every place where a line might end, if only for want of a better one."""
 
-    def __init__(self, segment: Segment, widest: float = float("inf")) -> None:
+    def __init__(self, segment: Segment, room: float = float("inf")) -> None:
         self.words: list[str] = []
         self.owners: list[Piece] = []
         self.glued: set[int] = set()  # words before which a line ends only if it must
@@ -115,7 +121,7 @@ class Words:
                 self.words.append(piece.text)
                 widths.append(piece.width)
             else:
-                widths += self._cut(piece, widest)
+                widths += self._cut(piece, room)
             self.owners += [piece] * (len(self.words) - first)
             if piece.text:
                 self._join(previous, first)
@@ -124,7 +130,7 @@ class Words:
                 self.glued.add(first)
         self.ends = [0.0, *accumulate(widths)]
 
-    def _cut(self, piece: Piece, widest: float) -> list[float]:
+    def _cut(self, piece: Piece, room: float) -> list[float]:
         style, first = piece.style, len(self.words)
         words = break_words(piece.text)
         if style.spaced:
@@ -132,11 +138,11 @@ class Words:
         else:
             widths = [width * style.font_size for width in map(style.font.width, words)]
         breaks_anywhere = style.word_break == "break-all"
-        if max(widths) <= widest and not breaks_anywhere:
+        if max(widths) <= room and not breaks_anywhere:
             self.words += words
         else:
             for word in words:
-                is_cut = breaks_anywhere or style.text_width(word.rstrip(" ")) > widest + EPSILON
+                is_cut = breaks_anywhere or style.text_width(word.rstrip(" ")) > room + EPSILON
                 letters = graphemes(word) if is_cut else [word]
                 if not breaks_anywhere:
                     self.glued.update(range(len(self.words) + 1, len(self.words) + len(letters)))

@@ -1,7 +1,7 @@
 """Tables."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from airflow_provider_nextstream.render.layout.box import Box, Widths
 from airflow_provider_nextstream.render.layout.floats import Flow
@@ -26,11 +26,8 @@ class Group(NamedTuple):
     carry: Sequence[CarryRow] = ()
 
 
-class _Entry(NamedTuple):
-    row: Row
-    shape: Shape
-    opens_group: bool
-    closes_group: bool
+# A row, its shape, and whether it is the first and the last of its group.
+_Entry: TypeAlias = tuple[Row, Shape, bool, bool]
 
 
 class Table(Box):
@@ -64,16 +61,16 @@ class Table(Box):
 
         entries = [entry for group in (head, *bodies, foot) for entry in _shape_rows(group.style, group.rows)]
         samples = self._sample_carry_rows()
-        shapes = {entry.shape for entry in entries + samples[0] + samples[1]}
+        shapes = {shape for _, shape, _, _ in entries + samples[0] + samples[1]}
         count = max([1, *(shape.cells[-1].start + 1 for shape in shapes if shape.cells)])
         self._frame = Frame(style, count, tuple(column.fill for column in columns))
         self._rows: dict[RowPlan, list[Sequence[Box]]] = {}
         self._plan(entries, None, None)
         if samples[0] or samples[1]:
-            before = [None, *(entry.shape for entry in entries), None]
+            before = [None, *(shape for _, shape, _, _ in entries), None]
             self._plan(samples[0], before[len(head.rows)], before[len(head.rows) + 1])
             self._plan(samples[1], before[-len(foot.rows) - 2], before[-len(foot.rows) - 1])
-        self._carry = [entry.row for entry in samples[0]], [entry.row for entry in samples[1]]
+        self._carry = [row for row, _, _, _ in samples[0]], [row for row, _, _, _ in samples[1]]
         for group in bodies:
             _pass_on_breaks(group)
         self._insets = _outer_half_borders(entries, count, style.direction == "rtl")
@@ -88,7 +85,7 @@ class Table(Box):
         return brought, carried
 
     def _plan(self, entries: list[_Entry], previous: Shape | None, last: Shape | None) -> None:
-        followers = [*(entry.shape for entry in entries[1:]), last]
+        followers = [*(shape for _, shape, _, _ in entries[1:]), last]
         plans: dict[object, RowPlan] = {}
         for (row, shape, opens, closes), following in zip(entries, followers, strict=False):
             key = (previous, shape, following, opens, closes)
@@ -209,7 +206,7 @@ def _shape_rows(group: Style, rows: list[Row]) -> list[_Entry]:
     from_above: tuple[Slot, ...] = ()
     for row in rows:
         shape = shape_of(group, row.style, tuple([cell.style for cell in row.cells]), from_above)
-        entries.append(_Entry(row, shape, row is rows[0], row is rows[-1]))
+        entries.append((row, shape, row is rows[0], row is rows[-1]))
         from_above = shape.continuing
     return entries
 
@@ -232,7 +229,7 @@ def _outer_half_borders(entries: list[_Entry], columns: int, rtl: bool) -> tuple
     """Collapsed borders straddle the edge of the grid, and their outer halves belong to the table."""
     if not entries:
         return 0.0, 0.0, 0.0, 0.0
-    first, last = entries[0].row.plan, entries[-1].row.plan
+    first, last = entries[0][0].plan, entries[-1][0].plan
     top, bottom = (max([0.0, *(border.width for _, _, border in rules)]) for rules in (first.above, last.below))
     uprights = {line: border.width for line, border in first.uprights}
     start, end = uprights.get(0, 0.0), uprights.get(columns, 0.0)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from airflow_provider_nextstream.render.layout.box import Box, Widths, share_shortfall
-from airflow_provider_nextstream.render.layout.pieces import longest_word
+from airflow_provider_nextstream.render.layout.pieces import longest_word, widest
 from airflow_provider_nextstream.render.layout.table_shapes import CellPlan, RowPlan
 from airflow_provider_nextstream.render.style.computed import Style
 from airflow_provider_nextstream.render.style.values import Length, Relative, resolve
@@ -119,8 +119,8 @@ def fixed_widths(count: int, first_row: Sequence[CellPlan], columns: Sequence[St
 def _cell_widths(cells: Sequence[Box], style: Style, inset: float) -> Widths:
     least = most = 0.0
     if texts := [cell.text for cell in cells if cell.text]:
-        least = longest_word(texts, style)
-        most = style.text_width(max(texts, key=style.text_width if style.spaced else style.font.width))
+        most = widest(texts, style)
+        least = most if style.white_space == "nowrap" else longest_word(texts, style)
         most += resolve(style.text_indent, 0.0)
     if len(texts) < len(cells):
         for cell in cells:

@@ -78,8 +78,9 @@ class RowSetter:
     def _set_row(self, row: Row, plan: RowPlan) -> None:
         measures = self._measures.get(plan) or self._measure(plan)
         row.parts = cells = row.cells
-        row.height = height = max(_set_cells(cells, measures), plan.least_height)
-        for cell, share in zip(cells, measures.shares, strict=True):
+        row.height = height = _set_cells(cells, measures, plan.least_height)
+        for index, share in enumerate(measures.shares):
+            cell = cells[index]
             cell.scroll = (cell.height - height) * share
             cell.height = height
         row.tiers = ((0.0, height, measures),)
@@ -135,9 +136,9 @@ class RowSetter:
         return x if self._mirror is None else self._mirror - x - width, width
 
 
-def _set_cells(cells: Sequence[Box], measures: Measures) -> float:
-    tallest = 0.0
-    for cell, (style, x, width, left, top, inner, insets) in zip(cells, measures.cells, strict=True):
+def _set_cells(cells: Sequence[Box], measures: Measures, tallest: float = 0.0) -> float:
+    for index, (style, x, width, left, top, inner, insets) in enumerate(measures.cells):
+        cell = cells[index]
         cell.style = style
         cell.x = x
         cell.width = width

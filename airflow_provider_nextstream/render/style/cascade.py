@@ -31,6 +31,7 @@ _VALUED_ATTRIBUTES = HINT_ATTRIBUTES | {"style", "lang", "colspan", "rowspan", "
 # The parser leaves nothing but white space between the children of these.
 _NO_TEXT = frozenset({"table", "thead", "tbody", "tfoot", "tr", "colgroup"})
 _MAX_REMEMBERED_SIBLINGS = 40
+_MAX_IDLE_ATTRIBUTES = 8
 # An element with only these is likely to be met again, spelt just the same.
 _STEADY_ATTRIBUTES = (_VALUED_ATTRIBUTES | {"class", "id"}) - {"dir"}
 
@@ -84,6 +85,9 @@ class Cascade:
                 continue
             else:
                 attributes = child.attributes
+                for name in parent.idle_attributes:
+                    if name in attributes:
+                        attributes[name] = ""
                 key = (tag, *attributes.items()) if attributes else tag
                 element = known.get(key) or self._lookup(parent, tag, attributes, child)
             nodes.append(child)
@@ -119,9 +123,11 @@ class Cascade:
         if (element := parent.known_children.get(key)) is None:
             element = parent.known_children[key] = self._create(parent, tag, attributes, frozenset())
             element.facts = tuple(fact for fact in self._facts if fact.concerns(element))
+            idle = {*parent.idle_attributes, *given} - self._valued - _STEADY_ATTRIBUTES
+            parent.idle_attributes = tuple(idle)[:_MAX_IDLE_ATTRIBUTES]
             parent.places_children |= bool(element.facts)
             parent.asks_if_empty |= any(fact.kind == "empty" for fact in element.facts)
-        is_steady = given.keys() <= _STEADY_ATTRIBUTES and tag != "bdi"
+        is_steady = all(name in _STEADY_ATTRIBUTES for name, value in given.items() if value) and tag != "bdi"
         if is_steady and len(parent.known_children) < _MAX_REMEMBERED_SIBLINGS:
             parent.known_children[tag, *given.items()] = element
         return element

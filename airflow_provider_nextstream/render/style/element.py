@@ -37,6 +37,7 @@ class Element:
         self.variants: dict[tuple[Fact, ...], Element] = {}
         self.known_children: dict[object, Element] = {}
         self.known_siblings: dict[tuple[Element | None, ...], list[Element | None]] = {}
+        self.idle_attributes: tuple[str, ...] = ()  # seen on its children, with values that bear on no style
         self.places_children = False
         self.asks_if_empty = False
 
