@@ -12,7 +12,7 @@ def causes_of(state: ObjectStore, status: RunStatus) -> list[Cause]:
         return []
     # Segments never change, so their count tells. The token tells a run from one that was deleted and made anew.
     edition = tuple((it.attempts[-1].token, it.dead_letter_segments) for it in status.checkpoints)
-    return _causes(state, status.run_id, edition)
+    return _causes(state, status.run_id, edition)  # type: ignore[arg-type]  # stores hash by identity
 
 
 @lru_cache(maxsize=2)  # few, since a broken template can leave a dead letter for every line

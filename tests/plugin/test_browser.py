@@ -113,8 +113,10 @@ def test_a_running_task_is_live_and_still_there_after_a_kill(stage):
 def test_a_run_of_100_000_rows_loads_and_is_searched_to_its_end(stage):
     run = stage.large_run(100_000)
     with stage.page("viewer") as page:
+        page.evaluate("localStorage.setItem('timezone', JSON.stringify('Asia/Tokyo'))")  # as Airflow's menu does
         page.goto(route(run, task_id="point"))
         expect(page.locator("#committed")).to_have_text("100,000")
+        expect(page.locator("#attempts time")).to_have_text("1 Aug 2026, 09:00:00")
         find(page, "inv-100000")
         expect(page.locator(".match")).to_contain_text("line 100,000")
         find(page, "inv-100001")
