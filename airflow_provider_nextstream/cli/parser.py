@@ -3,9 +3,9 @@
 import argparse
 
 from airflow_provider_nextstream import __version__
-from airflow_provider_nextstream.cli import authoring, inspecting, outbox_commands, outbox_commands_tidying, running
+from airflow_provider_nextstream.cli import authoring, inspecting, outbox_commands, running, tidying
 
-COMMAND_MODULES = (running, inspecting, outbox_commands, outbox_commands_tidying, authoring)
+COMMAND_MODULES = (running, inspecting, outbox_commands, tidying, authoring)
 
 _EPILOG = """\
 example:
