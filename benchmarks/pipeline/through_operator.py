@@ -10,9 +10,10 @@ import airflow.sdk  # noqa: F401
 def main(arguments):
     print(time.process_time(), flush=True)
     from airflow_provider_nextstream.operators import NextStreamRunOperator
-    from tests.support.airflow_context import execute
+    from tests.support.airflow_tasks import DirectRun
 
-    execute(NextStreamRunOperator(task_id="render", aws_conn_id=None, **json.loads(arguments)))
+    run = DirectRun()
+    run.execute(run.add(NextStreamRunOperator, aws_conn_id=None, **json.loads(arguments)))
 
 
 if __name__ == "__main__":
