@@ -8,6 +8,7 @@ from random import Random
 
 from airflow_provider_nextstream import (
     DocumentJobStreamProcessor,
+    Manifest,
     MemoryStore,
     ObjectStorageCommitter,
     RenderSettings,
@@ -19,11 +20,12 @@ from airflow_provider_nextstream import (
 from airflow_provider_nextstream.sources.opening import open_source
 from airflow_provider_nextstream.stores.opener import StoreOpener
 from benchmarks.engines import invoice, invoice_pdf, template_files
-from benchmarks.pipeline.site import BenchSite
+from benchmarks.pipeline.site import BenchSite, invoices
 from benchmarks.table import Row
 from tests.support import servers
 
 COUNT = 5_000
+_WARM_UP_BATCHES = 12
 _FAST_PEERS = ("ReportLab", "Typst", "fullbleed")
 
 
@@ -78,10 +80,12 @@ def _with_latency(site):
 
 def _two_workers(site):
     settings = RunSettings(**site.places(COUNT), run_id="bench")
+    warm_up = [Manifest(**fields) for fields in invoices(64, seed=0)]
 
     def seconds(workers):
         with WorkerPoolEngine(RenderSettings(templates=template_files()), workers=workers) as engine:
-            engine.template_problems()  # waits for a worker to start
+            for _ in range(_WARM_UP_BATCHES):  # until every worker has started
+                engine.render_batch(warm_up)
             processor = DocumentJobStreamProcessor(engine, ObjectStorageCommitter(MemoryStore()), MemoryStore())
             source = open_source(settings, StoreOpener())
             summary = processor.process(source, StreamProcessorConfig("bench", crash_safe=False))

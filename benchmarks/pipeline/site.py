@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from random import Random
 from typing import NamedTuple
@@ -24,12 +25,14 @@ class Cost(NamedTuple):
 def cost_of(module, *arguments, environment=None):
     command = [sys.executable, "-m", module, *map(str, arguments)]
     began = time.perf_counter()
-    with subprocess.Popen(command, env=os.environ | (environment or {}), stdout=subprocess.PIPE, text=True) as process:
+    options = {"env": os.environ | (environment or {}), "stdout": subprocess.PIPE, "text": True}
+    with tempfile.TemporaryFile("w+") as log, subprocess.Popen(command, stderr=log, **options) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{module} ended with status {process.returncode}")
+        if process.returncode:
+            log.seek(0)
+            raise RuntimeError(f"{module} ended with status {process.returncode}:\n{log.read()}")
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024, output)
 
 
