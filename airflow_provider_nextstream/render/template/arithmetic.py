@@ -8,7 +8,7 @@ from typing import Any
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_REPEATED_LENGTH
 from airflow_provider_nextstream.render.template.faults import ValueFault
-from airflow_provider_nextstream.render.template.numbers import describe, looks_numeric, to_decimal
+from airflow_provider_nextstream.render.template.numbers import describe, marks_of, to_decimal
 from airflow_provider_nextstream.render.template.printing import format_arguments
 
 _NUMBERS = (Decimal, int, float)
@@ -34,7 +34,7 @@ def calculate(symbol: str, left: Any, right: Any) -> Any:
         if isinstance(left, int) and isinstance(right, int) and symbol != "**":
             return OPERATORS[symbol](left, right)
         return OPERATORS[symbol](_exact(left), _exact(right))
-    if symbol == "%" and isinstance(left, str) and not looks_numeric(left):
+    if symbol == "%" and isinstance(left, str) and not marks_of(left):
         return left % format_arguments(right)
     if symbol == "+" and _can_be_joined(left, right):
         return left + right
@@ -53,7 +53,7 @@ def _exact(number: Decimal | int | float) -> Decimal:
 
 
 def _is_numeric_text(value: object) -> bool:
-    return isinstance(value, str) and looks_numeric(value)
+    return isinstance(value, str) and bool(marks_of(value))
 
 
 def _can_be_joined(left: object, right: object) -> bool:

@@ -1,5 +1,6 @@
 """Gives Jinja's syntax the meaning that documents need, once, when a template is compiled."""
 
+from functools import partial, reduce
 from typing import Any
 
 from jinja2 import nodes
@@ -7,7 +8,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.visitor import NodeTransformer
 
 # Filters that no template can spell.
-AS_TEXT, AS_METHOD, AS_DECIMAL = "as text", "as method", "as decimal"
+AS_TEXT, AS_METHOD, AS_DECIMAL, AS_CONDITION = "as text", "as method", "as decimal", "as condition"
 
 
 class Generator(CodeGenerator):
@@ -35,6 +36,32 @@ class Rewriter(NodeTransformer):
             return _filtered(nodes.Const(repr(node.value), lineno=node.lineno), AS_DECIMAL)
         return node
 
+    def visit_Compare(self, node: nodes.Compare) -> nodes.Node:
+        """`a < b < c` becomes `a is lt(b) and b is lt(c)`."""
+        self.generic_visit(node)
+        lefts = [node.expr, *(right.expr for right in node.ops)]
+        tests: list[nodes.Expr] = [
+            nodes.Test(left, right.op, [right.expr], [], None, None, lineno=node.lineno)
+            for left, right in zip(lefts, node.ops, strict=False)
+        ]
+        return reduce(partial(nodes.And, lineno=node.lineno), tests)
+
+    def visit_If(self, node: nodes.If | nodes.CondExpr | nodes.For) -> nodes.Node:
+        self.generic_visit(node)
+        if node.test is not None:
+            node.test = _as_condition(node.test)
+        return node
+
+    def visit_And(self, node: nodes.And | nodes.Or) -> nodes.Node:
+        self.generic_visit(node)
+        node.left = _as_condition(node.left)
+        return node
+
+    def visit_Not(self, node: nodes.Not) -> nodes.Node:
+        self.generic_visit(node)
+        node.node = _as_condition(node.node)
+        return node
+
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         self.generic_visit(node)
         if isinstance(node.node, nodes.Getattr):
@@ -47,6 +74,12 @@ class Rewriter(NodeTransformer):
         return self.generic_visit(node)
 
     visit_FromImport = visit_Include = visit_Import
+    visit_CondExpr = visit_For = visit_If
+    visit_Or = visit_And
+
+
+def _as_condition(value: nodes.Expr) -> nodes.Expr:
+    return value if isinstance(value, nodes.Test | nodes.Not) else _filtered(value, AS_CONDITION)
 
 
 def _filtered(value: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Filter:

@@ -38,7 +38,9 @@ class TemplateExpander:
         except MemoryError:
             raise
         except Exception as error:
-            raise explain(error, lambda name: inline if name == INLINE_NAME else self._assets.text(name)) from None
+            raise explain(
+                error, lambda name: inline if name == INLINE_NAME else self._assets.text(name), manifest.data
+            ) from None
 
     def _run(self, template: Template, manifest: Manifest) -> str:
         locale = manifest.locale or DEFAULT_LOCALE

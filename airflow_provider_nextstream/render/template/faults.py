@@ -53,18 +53,18 @@ for _operator in dir(StrictUndefined):
         setattr(Missing, _operator, Missing._fail_with_undefined_error)
 
 
-def explain(error: Exception, source_of: Callable[[str], str]) -> DocumentError:
+def explain(error: Exception, source_of: Callable[[str], str], data: object) -> DocumentError:
     """The dead letter for an error raised while a template was loaded or run."""
     if isinstance(error, TemplateSyntaxError):
         return DocumentError(ErrorCode.RENDER_EXCEPTION, f"{error.name}:{error.lineno}: {error.message}")
     code = error.code if isinstance(error, DocumentError) else ErrorCode.RENDER_EXCEPTION
     place = _innermost_place(error)
     if place is None:
-        return DocumentError(code, _cause(error, "", ""))
+        return DocumentError(code, _cause(error, "", "", data))
     name, line = place
     source = source_of(name)
     source_line = _NEWLINE.split(source)[line - 1]
-    return DocumentError(code, f"{name}:{line}: {_cause(error, source_line, source)}")
+    return DocumentError(code, f"{name}:{line}: {_cause(error, source_line, source, data)}")
 
 
 def _innermost_place(error: Exception) -> tuple[str, int] | None:
@@ -75,13 +75,10 @@ def _innermost_place(error: Exception) -> tuple[str, int] | None:
     return place
 
 
-def _cause(error: Exception, source_line: str, source: str) -> str:
+def _cause(error: Exception, source_line: str, source: str, data: object) -> str:
     match error:
         case _MissingName():
-            return (
-                f"{_as_written(error.name, source_line, source)} is not in the data. "
-                "Add it, or allow for its absence with `|default(...)` or `is defined`."
-            )
+            return f"{_as_written(error.name, source_line, source)} is not in the data. {_remedy(error.name, data)}"
         case ValueFault() | DocumentError():
             return str(error)
         case TemplateNotFound():
@@ -95,6 +92,15 @@ def _cause(error: Exception, source_line: str, source: str) -> str:
     if _FREE_OF_DATA.fullmatch(str(error)):
         return f"{type(error).__name__}: {error}"
     return f"{type(error).__name__}. Check the values and the filters' arguments on this line."
+
+
+def _remedy(name: object, data: object) -> str:
+    match data:
+        case str():
+            return "The data is one text, as if it had been encoded as JSON twice. Give an object."
+        case {"rows": [dict(row), *_], **shared} if isinstance(name, str) and name in row and name not in shared:
+            return "It is in `rows`. A group has a column outside them only where all its rows agree."
+    return "Add it, or allow for its absence with `|default(...)` or `is defined`."
 
 
 def _as_written(name: object, source_line: str, source: str) -> str:

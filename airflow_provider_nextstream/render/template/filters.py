@@ -9,7 +9,7 @@ from jinja2.filters import FILTERS as JINJA_FILTERS
 from jinja2.filters import do_format, do_replace, do_urlencode, do_xmlattr, make_attrgetter, sync_do_join
 from jinja2.runtime import Context
 
-from airflow_provider_nextstream.render.template import codes
+from airflow_provider_nextstream.render.template import codes, ordering
 from airflow_provider_nextstream.render.template.faults import ValueFault
 from airflow_provider_nextstream.render.template.locales import (
     format_date,
@@ -18,7 +18,7 @@ from airflow_provider_nextstream.render.template.locales import (
     percent_format,
     smallest_unit,
 )
-from airflow_provider_nextstream.render.template.numbers import describe, is_blank, to_decimal
+from airflow_provider_nextstream.render.template.numbers import decimal, describe, is_blank, to_decimal
 from airflow_provider_nextstream.render.template.printing import format_arguments, on_printed_value, printed
 
 # No template can spell this name, so none can read or hide the variable.
@@ -71,14 +71,6 @@ def date(context: Context, value: object, format: str = "medium", order: str | N
     if isinstance(value, int | float | Decimal | dict | list):
         raise ValueFault(f"A date is needed, but the value is {describe(value)}. Write dates like 2026-04-03.")
     return format_date(context.parent[LOCALE_VARIABLE], printed(value).strip(), format, order)
-
-
-def decimal(value: object, mark: str | None = None) -> Decimal | None:
-    if is_blank(value):
-        return None
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        return to_decimal(value.rstrip()[:-1], mark).scaleb(-2)
-    return to_decimal(value, mark)
 
 
 def exact_float(value: object, default: object = None) -> object:
@@ -149,6 +141,7 @@ def _picked(context: Context, values: Iterable[Any], attribute: str | None) -> I
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: function for name, function in JINJA_FILTERS.items() if name not in _WITHHELD_FILTERS},
     **{name: on_printed_value(JINJA_FILTERS[name]) for name in _TEXT_FILTERS},
+    **ordering.FILTERS,
     "abs": exact_abs,
     "barcode": on_printed_value(codes.barcode),
     "currency_digits": currency_digits,

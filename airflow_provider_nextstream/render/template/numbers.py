@@ -34,9 +34,18 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def looks_numeric(text: str) -> bool:
-    plain = _plain(text)
-    return any(notation.fullmatch(plain) for notation in _NOTATIONS.values())
+def marks_of(text: str) -> list[str]:
+    """The decimal marks with which this text is a number or a percentage. None, if it is neither."""
+    plain = _plain(text.rstrip().removesuffix("%"))
+    return [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(plain)]
+
+
+def decimal(value: object, mark: str | None = None) -> Decimal | None:
+    if is_blank(value):
+        return None
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        return to_decimal(value.rstrip()[:-1], mark).scaleb(-2)
+    return to_decimal(value, mark)
 
 
 def to_decimal(value: object, stated_mark: str | None = None) -> Decimal:

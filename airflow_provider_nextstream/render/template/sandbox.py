@@ -12,7 +12,15 @@ from jinja2.utils import Namespace
 from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.template.arithmetic import OPERATORS, calculate
-from airflow_provider_nextstream.render.template.compiling import AS_DECIMAL, AS_METHOD, AS_TEXT, Generator, Rewriter
+from airflow_provider_nextstream.render.template.comparing import COMPARISONS, condition
+from airflow_provider_nextstream.render.template.compiling import (
+    AS_CONDITION,
+    AS_DECIMAL,
+    AS_METHOD,
+    AS_TEXT,
+    Generator,
+    Rewriter,
+)
 from airflow_provider_nextstream.render.template.faults import Missing
 from airflow_provider_nextstream.render.template.filters import FILTERS
 from airflow_provider_nextstream.render.template.printing import as_html, format_arguments, printed
@@ -27,7 +35,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
         super().__init__(
             loader=_FolderLoader(assets), autoescape=True, undefined=Missing, finalize=printed, auto_reload=False
         )
-        self.filters = {**FILTERS, AS_TEXT: printed, AS_METHOD: self._method, AS_DECIMAL: Decimal}
+        self.filters = {
+            **FILTERS,
+            AS_TEXT: printed,
+            AS_METHOD: self._method,
+            AS_DECIMAL: Decimal,
+            AS_CONDITION: condition,
+        }
+        self.tests = {**self.tests, **COMPARISONS, AS_CONDITION: condition}
         self.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": printed}
         del self.globals["lipsum"]
 
