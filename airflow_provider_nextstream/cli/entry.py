@@ -1,14 +1,21 @@
 """From a command line to an exit status. A user's mistake is a message, never a traceback."""
 
+import argparse
 import logging
 import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from airflow_provider_nextstream.cli.output import Exit, say
+from airflow_provider_nextstream.cli.output import Exit, plain, print_json, say
 from airflow_provider_nextstream.cli.parser import make_parser
-from airflow_provider_nextstream.model.errors import DocumentError, RunAbortedError, SetupError, StreamError
+from airflow_provider_nextstream.model.errors import (
+    DocumentError,
+    RunAbortedError,
+    RunInterruptedError,
+    SetupError,
+    StreamError,
+)
 
 if TYPE_CHECKING:
     from airflow_provider_nextstream.stores.opener import StoreOpener
@@ -26,14 +33,18 @@ def main(argv: Sequence[str] | None = None, opener: "StoreOpener | None" = None,
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.INTERRUPTED
     except KeyboardInterrupt:
-        say("Interrupted. Run the same command again to go on.")
-        return Exit.INTERRUPTED
+        return _fail(args, RunInterruptedError("Interrupted. Run the same command again to go on."))
     except OSError as error:
-        say(f"error: {error.filename or 'A file'}: {error.strerror}.")
-        return Exit.WRONG_USAGE
+        return _fail(args, SetupError(f"{error.filename or 'A file'}: {error.strerror}."))
     except StreamError as error:
-        say(f"error: {error}")
-        if isinstance(error, DocumentError | RunAbortedError):
-            return Exit.FAULTS
-        return Exit.WRONG_USAGE if isinstance(error, SetupError) else Exit.INTERRUPTED
+        return _fail(args, error)
     return status
+
+
+def _fail(args: argparse.Namespace, error: StreamError) -> Exit:
+    say(f"error: {error}")
+    if getattr(args, "json", False):
+        print_json({"error": type(error).__name__, "message": plain(error)})
+    if isinstance(error, DocumentError | RunAbortedError):
+        return Exit.FAULTS
+    return Exit.WRONG_USAGE if isinstance(error, SetupError) else Exit.INTERRUPTED

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from airflow_provider_nextstream.cli.arguments import Commands, add_command, add_json_argument, add_state_arguments
+from airflow_provider_nextstream.cli.chosen_runs import chosen_runs
 from airflow_provider_nextstream.cli.output import Exit, print_json, print_lines, print_table, say
 
 if TYPE_CHECKING:
@@ -25,19 +26,15 @@ def register(commands: Commands) -> None:
 
 
 def _status(args: argparse.Namespace, opener: "StoreOpener") -> int:
-    from airflow_provider_nextstream.state.status import load_statuses
-
     now = datetime.now(UTC)
-    statuses = load_statuses(opener.open(args.state), args.run_id)
+    statuses, outcome = chosen_runs(opener.open(args.state), args.run_id)
     if args.json:
         described = [_describe(status, now) for status in statuses]
         print_json(described if args.run_id is None else described[0])
     elif statuses:
         print_table(_COLUMNS, [_row(status, now) for status in statuses])
-    else:
-        say(f"There are no runs in {args.state}.")
     if args.run_id is None:
-        return Exit.OK
+        return outcome
     [status] = statuses
     if not args.json:
         _print_attempts(status)
@@ -48,16 +45,16 @@ def _status(args: argparse.Namespace, opener: "StoreOpener") -> int:
 
 def _ledger(args: argparse.Namespace, opener: "StoreOpener") -> int:
     from airflow_provider_nextstream.state.ledger import Ledger
-    from airflow_provider_nextstream.state.status import load_statuses
 
     state = opener.open(args.state)
-    for status in load_statuses(state, args.run_id):
+    statuses, outcome = chosen_runs(state, args.run_id)
+    for status in statuses:
         for checkpoint in status.checkpoints:
             if checkpoint.pruned_through:
                 say(f"The earlier rows of {checkpoint.run.label!r} have been pruned.")
             for segment in Ledger(state, checkpoint).segments():
                 print_json(*segment.rows)
-    return Exit.OK
+    return outcome
 
 
 def _row(status: "RunStatus", now: datetime) -> tuple[object, ...]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # Not an argument, which other users of the machine could read.
 _WEBHOOK_SECRET = "NEXTSTREAM_WEBHOOK_SECRET"
 _SINKS = (
-    "a folder or s3:// prefix, sqs:QUEUE, events:BUS, the ARN of a queue, topic or bus, or a webhook's URL, "
+    "a folder/ or s3:// prefix, sqs:QUEUE, events:BUS, the ARN of a queue, topic or bus, or a webhook's URL, "
     f"whose secret is read from {_WEBHOOK_SECRET} (default: JSON lines on standard output)"
 )
 _FINDINGS_SHOWN = 20
@@ -80,6 +80,7 @@ def _relay(args: argparse.Namespace, opener: "StoreOpener") -> int:
     from airflow_provider_nextstream.model.settings import UploadOptions
     from airflow_provider_nextstream.outbox.consumers import Consumer
     from airflow_provider_nextstream.outbox.relay import Relay
+    from airflow_provider_nextstream.state.checkpoints import Checkpoints
 
     state = opener.open(args.state, UploadOptions(kms_key_id=args.kms_key_id))
     consumer = Consumer(state, args.consumer)
@@ -109,6 +110,8 @@ def _relay(args: argparse.Namespace, opener: "StoreOpener") -> int:
         )
         result = relay.deliver_parked(args.run_id) if args.parked else relay.deliver(args.run_id)
     say(f"Events for {args.consumer!r}: {result.delivered:,} delivered, {result.parked:,} parked.")
+    if not result.runs and not Checkpoints(state).versions():
+        say(f"There are no runs in {state.location}.")
     for fault in result.faults:
         say(fault)
     return Exit.FAULTS if result.faults or result.parked else Exit.OK

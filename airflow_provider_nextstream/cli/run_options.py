@@ -60,7 +60,8 @@ def run_settings(args: argparse.Namespace, **places: str) -> "RunSettings":
         "rows": row_settings(args),
         "upload": upload,
     }
-    return RunSettings(**values | places)
+    values |= places
+    return RunSettings(**values)
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from airflow_provider_nextstream.cli.arguments import (
     add_state_arguments,
     at_least,
 )
+from airflow_provider_nextstream.cli.chosen_runs import chosen_runs
 from airflow_provider_nextstream.cli.output import Exit, print_json, print_lines, print_table, say
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def register(commands: Commands) -> None:
     formats.add_argument("--csv", action="store_true", help="print one row for each dead letter")
 
     example = '--state state/ --run-id 2026-07 --job-id inv-1001 --reason "Order cancelled"'
-    parser = add_command(commands, "dismiss", _dismiss, "close dead letters that are never to be published", example)
+    parser = add_command(commands, "dismiss", _dismiss, "close dead letters without publishing them", example)
     add_state_arguments(parser, run_required=True)
     add_json_argument(parser)
     parser.add_argument("--reason", required=True, metavar="TEXT", help="kept with each dead letter")
@@ -61,16 +62,15 @@ def _age(text: str) -> timedelta:
 
 def _dead_letters(args: argparse.Namespace, opener: "StoreOpener") -> int:
     from airflow_provider_nextstream.outbox.dead_letters import dead_letters_csv, dead_letters_of, group_by_cause
-    from airflow_provider_nextstream.state.status import load_statuses
 
     state = opener.open(args.state)
-    statuses = load_statuses(state, args.run_id)
+    statuses, outcome = chosen_runs(state, args.run_id)
     records = [record for it in statuses for record in dead_letters_of(state, it, include_resolved=args.all)]
     if args.csv:
         sys.stdout.buffer.write(dead_letters_csv(records))
     elif args.json:
         print_json(*group_by_cause(records))
-    elif not records:
+    elif statuses and not records:
         say(f"There are no {'' if args.all else 'open '}dead letters.")
     else:
         for cause in group_by_cause(records):
@@ -79,7 +79,7 @@ def _dead_letters(args: argparse.Namespace, opener: "StoreOpener") -> int:
             if others := cause.count - len(cause.examples):
                 print(f"    ... and {others:,} more; --csv lists them all")
             print()
-    return Exit.FAULTS if any(record.resolution is None for record in records) else Exit.OK
+    return max(outcome, Exit.FAULTS if any(record.resolution is None for record in records) else Exit.OK)
 
 
 def _describe(record: "DeadLetterRecord") -> str:

@@ -8,6 +8,8 @@ from urllib.parse import unquote
 from airflow_provider_nextstream.model.errors import SetupError
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/]*)/?(.*)", re.DOTALL)
+# pathlib makes s3:/bucket of s3://bucket.
+_MISTYPED_S3 = re.compile(r"\s*(s3[an]?(:|//)|arn:)", re.IGNORECASE)
 _BUCKET = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,254}")
 # S3 takes these literally, and the clients that we use would not agree on what they name.
 _BAD_PREFIX = re.compile(r"\A/|//|(?<![^/])\.\.?(?![^/])|[\x00-\x1f\x7f]")
@@ -25,6 +27,8 @@ class Location(NamedTuple):
             raise SetupError("A location is empty. Give s3://bucket/prefix/ or a local path.")
         match = _URI.fullmatch(uri)
         if match is None:
+            if _MISTYPED_S3.match(uri):
+                raise SetupError(f"{uri!r} would be a local path. For S3 write s3://bucket/prefix/, with two slashes.")
             return cls._local(uri)
         scheme, container, path = match[1].lower(), match[2], match[3]
         if scheme == "file" and container in ("", "localhost"):

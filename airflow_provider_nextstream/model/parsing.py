@@ -1,7 +1,10 @@
 """From one line of JSON to a checked manifest, or to an error that repeats none of its content."""
 
 import difflib
+import json
 import re
+from collections import Counter
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,6 +18,7 @@ T = TypeVar("T")
 
 _UNKNOWN_FIELD = re.compile(r"Object contains unknown field `(.*?)`(?: - at `\$\.(\w+).*`)?", re.DOTALL)
 _FIELD_NAME = re.compile(r"[A-Za-z_][\w -]{0,40}")
+_VARIABLE = re.compile(r"[a-z_][A-Za-z_]{0,40}")
 _REJECTED_VALUE = re.compile(r"Invalid enum value .* - at ", re.DOTALL)
 _NESTED: dict[str | None, type[msgspec.Struct]] = {
     "output": OutputLocation,
@@ -23,6 +27,7 @@ _NESTED: dict[str | None, type[msgspec.Struct]] = {
 }
 _BYTE = re.compile(r"\(byte (\d+)\)")
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
+_skim = msgspec.json.Decoder(float_hook=len).decode  # any JSON, without the cost of exact numbers
 
 
 class Labels(msgspec.Struct):
@@ -64,6 +69,7 @@ def parse_json(text: bytes, kind: type[T]) -> T:
         raise _too_deep() from None
     if text.count(b"[") + text.count(b"{") > limits.MAX_JSON_DEPTH:
         _check_depth([value.data, value.metadata] if isinstance(value, Manifest) else [value])
+    _refuse_repeated_keys(text)
     return value
 
 
@@ -87,6 +93,23 @@ def check_manifest(manifest: Manifest) -> None:
         raise _past_limit(f"html is larger than {limits.MAX_INLINE_TEMPLATE_BYTES // limits.MIB} MiB.")
     if manifest.metadata and len(to_json(manifest.metadata)) > limits.MAX_METADATA_BYTES:
         raise _past_limit(f"metadata is larger than {limits.MAX_METADATA_BYTES // 1024} KiB.")
+
+
+def _refuse_repeated_keys(text: bytes) -> None:
+    """A decoder keeps the last value alone, and which was meant cannot be told."""
+    # What fails to decode here lies in a field that the caller passed over.
+    with suppress(ValueError, RecursionError):
+        # The quick test: written back, JSON that lost no key has as many colons, unless one was escaped.
+        if b"\\u003" in text or to_json(_skim(text)).count(b":") != text.count(b":"):
+            json.loads(text, object_pairs_hook=_check_keys, parse_int=len)
+
+
+def _check_keys(pairs: list[tuple[str, object]]) -> None:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            # A key that does not look like a variable may be content, such as a customer's name.
+            named = f"the key '{key}'" if _VARIABLE.fullmatch(key) else "a key"
+            raise _invalid(f"An object has {named} more than once. Keep the one that is meant.")
 
 
 def _check_depth(values: list[Any]) -> None:

@@ -96,6 +96,10 @@ class Pattern:
         self._pieces = [(literal, Column(name) if name else None) for literal, name, _, _ in pieces]
         self.columns = [column for _, column in self._pieces if column]
 
+    def outline(self) -> str:
+        """With a letter in place of each value."""
+        return "".join(literal + ("x" if column else "") for literal, column in self._pieces)
+
     def fill(self, row: Mapping[str, Any]) -> str:
         filled = []
         try:

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from airflow_provider_nextstream.model.codec import Record
 from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.keys import fault_in_key
 from airflow_provider_nextstream.model.patterns import Column, Pattern
 
 Conformance = Literal["PDF/A-2b", "PDF/A-3b"]
@@ -41,6 +42,8 @@ class RowSettings(Record, frozen=True, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         if not self.patterns()["output_key"].columns:
             raise SetupError("output_key names no column, so all documents would share it. Try '{invoice_no}.pdf'.")
+        if fault := fault_in_key(self.patterns()["output_key"].outline()):
+            raise SetupError(f"output_key {fault}. Give a key relative to the target, such as '{{invoice_no}}.pdf'.")
         if self.idempotency_key is not None and not self.patterns()["idempotency_key"].columns:
             raise SetupError("idempotency_key names no column, so all documents but one would be skipped.")
         self.metadata_patterns()

@@ -1,23 +1,26 @@
 """Consumers: the named readers of a state prefix's events. Each is served at its own pace."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.codec import Record, from_json
-from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.errors import SetupError, StateCorruptError
 from airflow_provider_nextstream.model.records import JobStatus
 from airflow_provider_nextstream.outbox import layout
 from airflow_provider_nextstream.outbox.cursors import Cursor, Place, end_of
 from airflow_provider_nextstream.outbox.idle import IdleRuns
 from airflow_provider_nextstream.outbox.parking import ParkedEvents
-from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.state.checkpoints import Checkpoints, read_each
 from airflow_provider_nextstream.state.ledger import Ledger
 from airflow_provider_nextstream.state.status import load_statuses
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
 from airflow_provider_nextstream.stores.writing import MAX_RACES, put, too_many_races
+
+log = logging.getLogger(__name__)
 
 
 class Lag(Record, frozen=True):
@@ -61,21 +64,26 @@ class Consumer:
         self._statuses = statuses
 
     def lag(self, run_id: str | None = None, statuses: Iterable[str] | None = None) -> Lag:
-        """Over one run or all. It reads no ledger and writes nothing. A run that has not begun has no lag."""
+        """Over one run or all. It reads no ledger and writes nothing. A run that has not begun has no lag.
+
+        A damaged run is an error only once no other has events, so that a sensor still lets those flow.
+        """
         wanted = self.statuses if statuses is None else parse_statuses(statuses)
         checkpoints = Checkpoints(self._store)
         keys = IdleRuns(self._store, self.name, wanted).others() if run_id is None else checkpoints.versions(run_id)
-        return self.lag_of(filter(None, read_ahead(checkpoints.at, keys)), wanted)
+        damage: list[str] = []
+        lag = self._lag(self.cursors(read_each(checkpoints.at, keys, damage), damage), wanted)
+        if damage and not lag.events:
+            raise StateCorruptError(damage[0])
+        for fault in damage:
+            log.warning("%s", fault)
+        return lag
 
-    def lag_of(self, checkpoints: Iterable[RunCheckpoint], statuses: Iterable[str] | None = None) -> Lag:
-        wanted = self.statuses if statuses is None else parse_statuses(statuses)
-        runs: Counter[str] = Counter()
-        for cursor in self.cursors(checkpoints):
-            runs[cursor.checkpoint.run_id] += cursor.lag(wanted)
-        return Lag(self.name, runs.total(), dict(+runs))
+    def lag_of(self, checkpoints: Iterable[RunCheckpoint]) -> Lag:
+        return self._lag(self.cursors(checkpoints), self.statuses)
 
-    def cursors(self, checkpoints: Iterable[RunCheckpoint]) -> Iterator[Cursor]:
-        return read_ahead(partial(Cursor, self._store, self.name), checkpoints)
+    def cursors(self, checkpoints: Iterable[RunCheckpoint], damage: list[str] | None = None) -> Iterator[Cursor]:
+        return read_each(partial(Cursor, self._store, self.name), checkpoints, damage)
 
     def rewind(self, run_id: str | None = None, to_offset: int = 0) -> None:
         """Have the events after `to_offset` delivered again. No cursor moves forward."""
@@ -95,6 +103,12 @@ class Consumer:
         cursors = [info.key for info in self._store.list(layout.cursor_prefix(self.name))]
         list(read_ahead(self._store.delete, [*cursors, layout.idle_key(self.name)]))
         self._store.delete(self._key)
+
+    def _lag(self, cursors: Iterable[Cursor], statuses: frozenset[JobStatus]) -> Lag:
+        runs: Counter[str] = Counter()
+        for cursor in cursors:
+            runs[cursor.checkpoint.run_id] += cursor.lag(statuses)
+        return Lag(self.name, runs.total(), dict(+runs))
 
     def _move_back(self, cursor: Cursor, places: dict[JobStatus, Place]) -> None:
         for _ in range(MAX_RACES):

@@ -1,4 +1,4 @@
-"""Closing dead letters that are never to be published, with the reason on record."""
+"""Closing dead letters without publishing them, with the reason on record."""
 
 from collections import Counter
 from collections.abc import Collection

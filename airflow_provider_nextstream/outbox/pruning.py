@@ -8,16 +8,17 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
-from airflow_provider_nextstream.model.codec import Record
+from airflow_provider_nextstream.model.codec import Record, to_gzipped_json
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.outbox.consumers import Consumer, known_consumers
 from airflow_provider_nextstream.outbox.owed_marks import settle_marks
 from airflow_provider_nextstream.outbox.takeover import as_the_run_writes, last_active, taken_over
 from airflow_provider_nextstream.state import layout
-from airflow_provider_nextstream.state.status import RunStatus, load_statuses
+from airflow_provider_nextstream.state.status import RunStatus, documents_by_part, load_statuses
 from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectInfo, ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
+from airflow_provider_nextstream.stores.writing import put
 
 
 class Pruning(Record, frozen=True):
@@ -84,6 +85,9 @@ def _let_go(state: ObjectStore, checkpoint: RunCheckpoint) -> None:
     if checkpoint.pruned_through < checkpoint.last_segment:
         with taken_over(state, checkpoint, "prune") as journal:
             settle_marks(state, journal)
+            counts = to_gzipped_json(dict(documents_by_part(state, checkpoint)))
+            key = layout.pruned_counts_key(checkpoint.run, checkpoint.last_segment)
+            put(state, key, counts, replaces=lambda held: True, content_type="application/gzip")
             # An earlier number of shards may have left dead letters, which the present shards have made moot.
             totals = replace(checkpoint.totals, open_dead_letters=0)
             journal.save(pruned_through=checkpoint.last_segment, dead_letter_segments=0, totals=totals)

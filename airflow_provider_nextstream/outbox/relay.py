@@ -21,12 +21,12 @@ from airflow_provider_nextstream.outbox.consumers import Consumer, parse_statuse
 from airflow_provider_nextstream.outbox.cursors import Cursor, Place, end_of
 from airflow_provider_nextstream.outbox.idle import IdleRuns
 from airflow_provider_nextstream.outbox.parking import ParkedEvents
+from airflow_provider_nextstream.outbox.sinks.folder import FolderSink
 from airflow_provider_nextstream.outbox.sinks.protocol import Refusals, Sink
-from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.state.checkpoints import Checkpoints, read_each
 from airflow_provider_nextstream.state.ledger import Ledger
 from airflow_provider_nextstream.state.status import load_statuses
 from airflow_provider_nextstream.stores.protocol import ObjectStore
-from airflow_provider_nextstream.stores.reading import read_ahead
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +59,8 @@ class Relay:
     ) -> None:
         if batch_size < 1:
             raise SetupError("batch_size must be at least 1.")
+        if isinstance(sink, FolderSink) and state.location.contains(sink.store.location):
+            raise SetupError(f"The sink lies inside the state, {state.location}. Give it a folder of its own.")
         self._state, self._sink = state, sink
         self._consumer, self._parked = Consumer(state, consumer), ParkedEvents(state, consumer)
         self._statuses = parse_statuses(statuses)
@@ -68,14 +70,15 @@ class Relay:
 
     def deliver(self, run_id: str | None = None) -> RelayResult:
         """Everything checkpointed so far, of one run and its shards or of all runs, the oldest run first."""
+        result = RelayResult(self._consumer.name)
         if run_id is None:
             idle = IdleRuns(self._state, self._consumer.name, self._statuses)
-            checkpoints = list(filter(None, read_ahead(Checkpoints(self._state).at, idle.others())))
+            checkpoints = list(read_each(Checkpoints(self._state).at, idle.others(), result.faults))
         else:
             idle, checkpoints = None, load_statuses(self._state, run_id)[0].checkpoints
         self._consumer.register(self._statuses)
-        result = RelayResult(self._consumer.name)
-        for cursor in self._consumer.cursors(sorted(checkpoints, key=lambda it: it.attempts[0].started_at)):
+        oldest_first = sorted(checkpoints, key=lambda it: it.attempts[0].started_at)
+        for cursor in self._consumer.cursors(oldest_first, result.faults):
             result.runs += bool(cursor.lag(self._statuses))
             try:
                 while cursor.lag(self._statuses) and not self._drain(cursor, result):

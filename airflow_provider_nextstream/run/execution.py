@@ -13,6 +13,7 @@ from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import SigningKey
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.summary import ProcessingSummary
+from airflow_provider_nextstream.run.preflight import check_lines_are_current
 from airflow_provider_nextstream.run.wiring import wired
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.keyed import KeyedState, OutcomeHook
@@ -66,6 +67,8 @@ class Run:
 
     def _attempt(self, *, redrive_only: bool) -> RunResult:
         with wired(self.settings, self.opener, self.signing_key) as run:
+            if redrive_only:
+                check_lines_are_current(run.state, run.source, self.settings.run)
             processor = DocumentJobStreamProcessor(
                 run.engine,
                 run.committer,

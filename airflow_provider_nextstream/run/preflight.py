@@ -1,7 +1,9 @@
 """What is checked before any work, so that a mistake in the set-up costs no document."""
 
 import logging
+import posixpath
 import uuid
+from collections.abc import Mapping
 from contextlib import suppress
 
 from airflow_provider_nextstream.model.errors import SetupError, StreamError
@@ -10,7 +12,9 @@ from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import TemplateProblem
 from airflow_provider_nextstream.model.run_ref import RunRef
 from airflow_provider_nextstream.model.settings import RunSettings
+from airflow_provider_nextstream.sources.protocol import Source
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.state.dead_letters import DeadLetters
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.writing import MAX_RACES, put
 
@@ -54,6 +58,31 @@ def check_same_places(state: ObjectStore, settings: RunSettings) -> None:
                 f"Run {settings.run.label!r} began with {name} {getattr(earlier, name)}. "
                 f"Keep that, or use a new run id for {getattr(settings, name)}."
             )
+
+
+def check_lines_are_current(state: ObjectStore, source: Source, run: RunRef) -> None:
+    """A redrive uses stored lines, which must not be published once the source has corrected or added to them."""
+    checkpoints = Checkpoints(state)
+    checkpoint = checkpoints.load(run)
+    if checkpoint is None or not checkpoint.totals.open_dead_letters:
+        return
+    changed = source.pin(checkpoints.plan(checkpoint), missing=frozenset(), reissue=False).superseded
+    if changed and any(letter.source_file in changed for letter in DeadLetters(state, checkpoint).all()):
+        raise SetupError(
+            f"The source of run {run.label!r} has changed, so the stored lines of its dead letters are out of date. "
+            "Run it again, or press Clear: that reads the changes, and tries the dead letters too."
+        )
+
+
+def check_row_template(settings: RunSettings, templates: Mapping[str, bytes]) -> None:
+    """Without it, every row would become a dead letter and an event."""
+    if settings.rows is None or settings.renderer:
+        return
+    template = settings.rows.patterns().get("template")
+    if template is None or settings.template_uri is None:
+        raise SetupError("Rows need a template (--template) and its folder (template_uri, --templates), or a renderer.")
+    if not template.columns and posixpath.normpath(name := template.fill({})).lstrip("/") not in templates:
+        raise SetupError(f"{settings.template_uri} has no template {name!r}. Give its path within that folder.")
 
 
 def probe_store(store: ObjectStore, run: RunRef) -> None:

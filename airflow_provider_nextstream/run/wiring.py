@@ -40,6 +40,7 @@ def wired(
     """The workers stop on leaving. With `publishes` off, nothing is written, not even a probe."""
     preflight.check_locations(settings)
     templates = load_templates(opener.open(settings.template_uri)) if settings.template_uri else {}
+    preflight.check_row_template(settings, templates)
     config = _config(settings, templates_digest(templates, settings.renderer))
     render_settings = RenderSettings(
         templates=templates, renderer=settings.renderer, watermark=settings.watermark, signing_key=signing_key

@@ -1,16 +1,22 @@
 """Reading checkpoints, and the settings and pinned files that they point to."""
 
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
 import msgspec
 
 from airflow_provider_nextstream.model.checkpoint import SCHEMA_VERSION, RunCheckpoint
 from airflow_provider_nextstream.model.codec import corrupt, from_gzipped_json, from_json
-from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.errors import SetupError, StateCorruptError
 from airflow_provider_nextstream.model.run_ref import RunRef, storage_name
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import SourcePlan
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
+
+K = TypeVar("K")
+T = TypeVar("T")
 
 
 class _Versioned(msgspec.Struct):
@@ -38,6 +44,21 @@ def read_required(store: ObjectStore, key: str) -> bytes:
     return held.data
 
 
+def read_each(read: Callable[[K], T | None], keys: Iterable[K], damage: list[str] | None) -> Iterator[T]:
+    """The records that exist. Given `damage`, a damaged one is named there, and does not hold back the others."""
+
+    def read_or_name(key: K) -> T | None:
+        try:
+            return read(key)
+        except StateCorruptError as error:
+            if damage is None:
+                raise
+            damage.append(str(error))
+            return None
+
+    return filter(None, read_ahead(read_or_name, keys))
+
+
 class Checkpoints:
     def __init__(self, store: ObjectStore) -> None:
         self._store = store
@@ -54,9 +75,9 @@ class Checkpoints:
         prefix = layout.CHECKPOINTS + ("" if run_id is None else storage_name(run_id) + ".")
         return {info.key: info.version for info in self._store.list(prefix) if info.key.endswith(".json")}
 
-    def all(self, run_id: str | None = None) -> list[RunCheckpoint]:
+    def all(self, run_id: str | None = None, damage: list[str] | None = None) -> list[RunCheckpoint]:
         """The checkpoints of one run and its shards, or of all runs."""
-        found = [checkpoint for checkpoint in read_ahead(self.at, self.versions(run_id)) if checkpoint]
+        found = read_each(self.at, self.versions(run_id), damage)
         return sorted(found, key=lambda it: (it.run_id, (it.shard.count, it.shard.index) if it.shard else (0, 0)))
 
     def settings(self, checkpoint: RunCheckpoint) -> RunSettings | None:

@@ -26,6 +26,10 @@ def plan_key(run: RunRef, epoch: int) -> str:
     return f"{attempts_prefix(run)}{epoch:06}.files.json.gz"
 
 
+def pruned_counts_key(run: RunRef, pruned_through: int) -> str:
+    return f"{run_prefix(run)}pruned/{pruned_through:09}.json.gz"
+
+
 def ledger_prefix(run: RunRef) -> str:
     return f"{run_prefix(run)}ledger/"
 

@@ -1,12 +1,14 @@
 """A run seen whole, over its shards."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint, RunState, RunTotals
+from airflow_provider_nextstream.model.codec import from_gzipped_json
 from airflow_provider_nextstream.model.errors import SetupError
-from airflow_provider_nextstream.state.checkpoints import Checkpoints
+from airflow_provider_nextstream.state import layout
+from airflow_provider_nextstream.state.checkpoints import Checkpoints, read_required
 from airflow_provider_nextstream.state.ledger import Ledger
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 
@@ -64,10 +66,13 @@ class RunStatus:
         return "running" if any(it.is_live(now) for it in self.current) else "unfinished"
 
 
-def load_statuses(store: ObjectStore, run_id: str | None = None) -> list[RunStatus]:
-    """One run, or all of them with the most recently active last. A named run must exist."""
+def load_statuses(store: ObjectStore, run_id: str | None = None, damage: list[str] | None = None) -> list[RunStatus]:
+    """One run, or all of them with the most recently active last. A named run must exist, and be whole.
+
+    Among all runs, damaged checkpoints are named in `damage`, if that is given, and left out.
+    """
     by_run: defaultdict[str, list[RunCheckpoint]] = defaultdict(list)
-    for checkpoint in Checkpoints(store).all(run_id):
+    for checkpoint in Checkpoints(store).all(run_id, damage if run_id is None else None):
         by_run[checkpoint.run_id].append(checkpoint)
     if run_id is not None and not by_run:
         raise SetupError(f"There is no run {run_id!r} in {store.location}. 'nextstream status' lists the runs.")
@@ -79,7 +84,16 @@ def count_documents(store: ObjectStore, checkpoint: RunCheckpoint) -> int:
     replaced = {index for index, part in enumerate(Checkpoints(store).plan(checkpoint).parts) if part.replaced}
     if not replaced:
         return checkpoint.totals.documents
-    return sum(not row.repeat and row.source_position[0] not in replaced for row in Ledger(store, checkpoint).rows())
+    return sum(count for part, count in documents_by_part(store, checkpoint).items() if part not in replaced)
+
+
+def documents_by_part(store: ObjectStore, checkpoint: RunCheckpoint) -> Counter[int]:
+    """For each part of the pinned source. A prune stores these counts before it deletes the rows."""
+    counts = Counter(row.source_position[0] for row in Ledger(store, checkpoint).rows() if not row.repeat)
+    if checkpoint.pruned_through:
+        key = layout.pruned_counts_key(checkpoint.run, checkpoint.pruned_through)
+        counts.update(from_gzipped_json(read_required(store, key), dict[int, int], f"{store.location}{key}"))
+    return counts
 
 
 def _last_started(checkpoint: RunCheckpoint) -> datetime:

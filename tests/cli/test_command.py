@@ -155,3 +155,25 @@ def test_a_command_loads_only_what_it_needs(arguments, unwanted):
 
     assert "argparse" in loaded
     assert not loaded.intersection(unwanted)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (["--source", "nowhere"], "matches no source file"),
+        (["--target", "s3:/acme/out"], "two slashes"),
+        (["--target", " s3://acme/out"], "two slashes"),
+        (["--output-key", "/out/{no}.pdf"], "output_key starts with a slash"),
+        (["--template", "templates/t.html"], "has no template 'templates/t.html'"),
+    ],
+)
+def test_a_mistake_in_the_set_up_costs_no_document_and_is_told_in_json(site, nextstream, monkeypatch, mistake, cause):
+    monkeypatch.chdir(site.root)
+    site.write("a.csv", b"no\n1\n")
+    site.write("t.html", b"<p>{{ no }}</p>", site.templates)
+    command = "run --source source --templates templates --target target --template t.html --output-key {no}.pdf"
+
+    status, out, _ = nextstream(*command.split(), *state_of(site), "--workers", 0, "--json", *mistake)
+
+    assert (status, json.loads(out)["error"], site.rows()) == (2, "SetupError", [])
+    assert cause in json.loads(out)["message"]

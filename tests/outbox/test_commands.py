@@ -95,3 +95,40 @@ def test_from_damage_to_a_pruned_run(nextstream, site):
     assert site.rows()
     assert json.loads(nextstream("prune --older-than 0h --delete --json")[1])["kept_because"] is None
     assert (site.rows(), len(site.published())) == ([], 2)
+
+
+@pytest.mark.parametrize("damaged", ["checkpoints/", "consumers/cursors/"])
+def test_a_damaged_run_holds_back_no_other(nextstream, site, damaged):
+    nextstream("relay --consumer mailer")
+    [record] = site.state.list(damaged)
+    site.write(record.key, b"{", site.state)
+    site.write("a.jsonl", [manifest(4)])
+    site.run(run_id="later")
+
+    assert json.loads(nextstream("relay --consumer mailer --lag")[1])["runs"] == {"later": 1}
+    status, out, err = nextstream("relay --consumer mailer")
+    assert (status, json.loads(out)["job_id"]) == (1, "inv-4")
+    assert f"{record.key} is damaged" in err
+    assert nextstream("relay --consumer mailer --lag")[0] == 2
+
+
+@pytest.mark.parametrize("command", ["status", "ledger", "dead-letters"])
+def test_a_damaged_checkpoint_hides_no_other_run(nextstream, site, command):
+    site.write("checkpoints/stray.json", b"{}", site.state)
+
+    status, out, err = nextstream(command)
+
+    assert (status, "run" in out, "stray.json is damaged" in err) == (2, True, True)
+
+
+@pytest.mark.parametrize("sink", ["invoices.fifo", "state/checkpoints"])
+def test_a_sink_that_is_a_folder_by_mistake_swallows_no_event(nextstream, site, monkeypatch, sink):
+    monkeypatch.chdir(site.root)
+
+    assert nextstream("relay --consumer mailer --sink", sink)[0] == 2
+    assert offsets(nextstream("relay --consumer mailer")) == [1, 2, 3]
+
+
+def test_a_mistyped_state_is_not_taken_for_an_idle_one(tmp_path, capsys):
+    assert main(["relay", "--consumer", "mailer", "--state", str(tmp_path)]) == 0
+    assert "There are no runs in" in capsys.readouterr().err

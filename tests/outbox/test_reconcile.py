@@ -291,3 +291,15 @@ def test_a_full_disk_is_explained(site, monkeypatch):
 
     with pytest.raises(StoreError, match=r"disk is full.*TMPDIR"):
         reconcile(site.state, "run")
+
+
+def test_a_late_file_that_cannot_be_read_is_not_reached(tmp_path):
+    site = Site(tmp_path)
+    site.write("a.csv", b"no,item\n1,Widget\n")
+    site.run(rows=RowSettings(output_key="{no}.pdf", group_by="no"))
+    site.write("late.csv", b"no,item\n1,Delivery\n,Service\n")
+
+    report = reconcile(site.state, "run")
+
+    assert not report.ok
+    assert [(it.kind, it.detail[:16]) for it in report.findings] == [("not_reached", "late.csv, line 3")]

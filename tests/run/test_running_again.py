@@ -1,10 +1,13 @@
 """Running a finished run again, as Clear does."""
 
 import gzip
+from datetime import timedelta
 
 import pytest
 
 from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.rows import RowSettings
+from airflow_provider_nextstream.outbox.pruning import prune
 from airflow_provider_nextstream.run.execution import Run, stored_settings
 from airflow_provider_nextstream.stores.local import LocalStore
 from tests.support.runs import Site, json_lines, manifest
@@ -135,3 +138,67 @@ def test_a_probe_left_by_a_kill_is_cleared(site, monkeypatch):
     site.run()
 
     assert list(site.published()) == ["1.pdf"]
+
+
+def rows_with_a_bad_template(site, rows, group_by):
+    """Every row is a dead letter, and the template has been mended since."""
+    settings = site.settings(
+        renderer=None,
+        template_uri=str(site.templates.location),
+        rows=RowSettings(output_key="{no}.pdf", template="t.html", group_by=group_by),
+    )
+    site.write("t.html", b"<p>{{ typo }}</p>", site.templates)
+    site.write("a.jsonl", rows)
+    Run(settings).execute()
+    site.write("t.html", b"<p>{{ no }}</p>", site.templates)
+    return Run(settings)
+
+
+@pytest.mark.parametrize(("group_by", "changed"), [(None, "a.jsonl"), ("no", "a.jsonl"), ("no", "late.jsonl")])
+def test_a_redrive_publishes_no_line_that_the_source_has_since_changed(site, group_by, changed):
+    run = rows_with_a_bad_template(site, [{"no": 1, "amount": 1}], group_by)
+    site.write(changed, [{"no": 1, "amount": 20}])
+
+    with pytest.raises(SetupError, match="out of date"):
+        run.redrive()
+
+    assert site.published() == {}
+    assert run.execute().faults == []
+
+
+@pytest.mark.parametrize("group_by", [None, "no"])
+def test_a_redrive_keeps_source_order_and_needs_no_source_file(site, group_by):
+    run = rows_with_a_bad_template(site, [{"no": 2}, {"no": 1}], group_by)
+    site.source.delete("a.jsonl")
+
+    assert run.redrive().faults == []
+    assert outcomes(site.rows()[2:]) == [("2.pdf", "committed"), ("1.pdf", "committed")]
+
+
+def test_the_count_of_documents_outlasts_prunes(site):
+    site.write("a.jsonl", [manifest(1), manifest(2)])
+    site.write("b.jsonl", [manifest(3)])
+    site.run()
+    for count in (4, 5):
+        assert prune(site.state, timedelta(), delete=True)[0].objects
+        site.write("b.jsonl", map(manifest, range(3, count + 1)))
+        assert site.run(expected_count=count).faults == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b'{"job_id": "a", "output": "1.pdf", "output": "2.pdf"}',
+        b'{"job_id": "a", "output": "1.pdf", "data": {"lines": [{"at": "9:30", "total": 1.5, "total": 2}]}}',
+        b'{"job_id": "\\u003a", "output": "1.pdf", "data": {"Wanda Sample": 1, "\\u0057anda Sample": 2}}',
+    ],
+)
+def test_a_repeated_key_is_a_dead_letter(site, line):
+    site.write("a.jsonl", [line, b'{"job_id": "\\u003a", "output": "3.pdf", "data": {"a": {"a": 1}, "A": 1}}'])
+
+    site.run()
+
+    [letter] = site.dead_letters()
+    assert "more than once" in letter.last_error_message
+    assert "Wanda" not in letter.last_error_message
+    assert list(site.published()) == ["3.pdf"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import SourceEntry, SourcePlan, SourcePosition
@@ -34,9 +35,17 @@ def _after(
 ) -> Iterator[tuple[Finding, int]]:
     source = open_source(settings, opener)
     plan = source.pin(pinned, missing=frozenset(), reissue=False).plan
+    try:
+        yield from _by_file(source.entries(plan, position), pinned, settings.run.label)
+    except SetupError as error:
+        # There is more to read, though its lines cannot be counted.
+        yield Finding(kind=Kind.NOT_REACHED, run_id=settings.run.label, detail=str(error)), 1
+
+
+def _by_file(entries: Iterator[SourceEntry], pinned: SourcePlan, run: str) -> Iterator[tuple[Finding, int]]:
     firsts: dict[str | None, SourceEntry] = {}
     counts: Counter[str | None] = Counter()
-    for entry in source.entries(plan, position):
+    for entry in entries:
         if entry.file not in firsts:
             firsts[entry.file] = replace(entry, data=b"")
         counts[entry.file] += 1
@@ -44,4 +53,4 @@ def _after(
         first = firsts[file]
         why = "" if first.position.part < len(pinned.parts) or not pinned.parts else " It is new or has changed."
         detail = f"{file}: {count:,} without an outcome, from line {first.line}.{why}"
-        yield Finding(kind=Kind.NOT_REACHED, run_id=settings.run.label, detail=detail), count
+        yield Finding(kind=Kind.NOT_REACHED, run_id=run, detail=detail), count

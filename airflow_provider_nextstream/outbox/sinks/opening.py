@@ -35,9 +35,10 @@ def open_sink(
         return _AWS_SINKS[named["service"]](aws_client(named["service"], None), address)
     if address.lower().startswith(("http://", "https://")):
         return webhook(address)
-    if _ANY_SCHEME.match(address):  # taken for a folder, a mistyped queue would swallow the events
+    # Taken for a folder, a queue's bare name or a mistyped address would swallow the events.
+    if _ANY_SCHEME.match(address) or "/" not in address:
         raise SetupError(
-            "The sink is not understood. Give a folder, s3://bucket/prefix/, sqs:QUEUE, events:BUS, "
+            "The sink is not understood. Give a folder such as events/, s3://bucket/prefix/, sqs:QUEUE, events:BUS, "
             "the ARN of a queue, topic or bus, or a webhook's URL."
         )
     return FolderSink(opener.open(address))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from airflow_provider_nextstream.model.errors import DocumentError, SetupError
 from airflow_provider_nextstream.model.patterns import column_name, suggest_column
 from airflow_provider_nextstream.model.rows import RowSettings
-from airflow_provider_nextstream.sources.formats.record import unreadable
+from airflow_provider_nextstream.sources.formats.record import refuse_repeated_names, unreadable
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -40,9 +40,7 @@ def find_header(key: str, sample: Sequence[str], settings: RowSettings) -> Heade
         header = _given_header(tables, settings.columns.split(","))
     else:
         header = _written_header(key, tables, settings)
-    named = [name for name in header.names if name]
-    if repeated := next((name for index, name in enumerate(named) if name in named[:index]), None):
-        raise unreadable(f"Two columns are both named '{repeated}'. Rename one.")
+    refuse_repeated_names(header.names)
     # Some programs end every row, but not the header, with a delimiter.
     below = [cells for line, cells in tables[header.delimiter] if line > header.last_line]
     if len(below) > 1 and all(cells[len(header.names) :] == [""] for cells in below):

@@ -11,7 +11,7 @@ from airflow_provider_nextstream.model import limits
 from airflow_provider_nextstream.model.codec import to_json
 from airflow_provider_nextstream.model.patterns import column_name
 from airflow_provider_nextstream.model.source import SourcePosition
-from airflow_provider_nextstream.sources.formats.record import FileRecord, too_large, unreadable
+from airflow_provider_nextstream.sources.formats.record import FileRecord, refuse_repeated_names, too_large, unreadable
 
 _BATCH_ROWS = 256
 
@@ -38,8 +38,7 @@ def read_parquet(stream: IO[bytes], start: SourcePosition) -> Iterator[FileRecor
 
 def _rows(file: Any, passed: int) -> Iterator[dict[str, Any]]:
     names = [column_name(name) for name in file.schema_arrow.names]
-    if len(set(names)) < len(names):
-        raise unreadable("Two columns differ only in case or punctuation. Rename one.")
+    refuse_repeated_names(names)
     for group in range(file.num_row_groups):
         if passed >= (size := file.metadata.row_group(group).num_rows):
             passed -= size

@@ -24,3 +24,12 @@ def unreadable(message: str) -> DocumentError:
 
 def too_large(what: str) -> DocumentError:
     return DocumentError(ErrorCode.LIMIT_EXCEEDED, f"{what} is larger than {limits.MAX_LINE_BYTES // limits.MIB} MiB.")
+
+
+def refuse_repeated_names(names: list[str]) -> None:
+    first_numbers: dict[str, int] = {}
+    for number, name in enumerate(names, 1):
+        if name and (first := first_numbers.setdefault(name, number)) != number:
+            raise unreadable(
+                f"Columns {first} and {number} are both named '{name}', case and punctuation aside. Rename one."
+            )
