@@ -89,7 +89,7 @@ def _relay(args: argparse.Namespace, opener: "StoreOpener") -> int:
         return Exit.OK
     if args.rewind is not None:
         consumer.rewind(args.run_id, args.rewind)
-        say(f"Rewound {args.consumer!r}. Its next relay delivers those events again.")
+        say(f"Rewound {args.consumer!r}. Its next relay delivers those events again, unless they were pruned.")
         return Exit.OK
     if args.forget:
         if args.run_id is not None or args.status:

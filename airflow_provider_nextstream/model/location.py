@@ -41,7 +41,10 @@ class Location(NamedTuple):
 
     @classmethod
     def _local(cls, path: str) -> "Location":
-        return cls("file", "", Path(path).expanduser().resolve().as_posix().lstrip("/"))
+        try:
+            return cls("file", "", Path(path).expanduser().resolve().as_posix().lstrip("/"))
+        except (RuntimeError, ValueError) as error:  # an unknown ~user, a loop of links, or a null byte
+            raise SetupError(f"{path!r} is not a usable path: {error}") from None
 
     def as_folder(self) -> "Location":
         return self if not self.path or self.path.endswith("/") else self._replace(path=self.path + "/")

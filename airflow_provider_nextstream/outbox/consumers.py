@@ -89,6 +89,7 @@ class Consumer:
         """Have the events after `to_offset` delivered again. No cursor moves forward."""
         if to_offset < 0 or (to_offset and run_id is None):
             raise SetupError("Offsets count from 1 within a run. Rewind to 0, or name the run and one of its offsets.")
+        self._refuse_unknown()
         checkpoints = [it for status in load_statuses(self._store, run_id) for it in status.checkpoints]
         for cursor in self.cursors(checkpoints):
             if cursor.version:
@@ -96,13 +97,16 @@ class Consumer:
 
     def forget(self) -> None:
         """Remove a consumer that has been retired, so that nothing is kept for it any longer."""
-        if _read_registration(self._store, self._key) is None:
-            raise SetupError(f"There is no consumer {self.name!r} in {self._store.location}.")
+        self._refuse_unknown()
         if parked := ParkedEvents(self._store, self.name).count():
             raise SetupError(f"{self.name!r} has parked events ({parked:,}). Relay those first, to any sink.")
         cursors = [info.key for info in self._store.list(layout.cursor_prefix(self.name))]
         list(read_ahead(self._store.delete, [*cursors, layout.idle_key(self.name)]))
         self._store.delete(self._key)
+
+    def _refuse_unknown(self) -> None:
+        if _read_registration(self._store, self._key) is None:
+            raise SetupError(f"There is no consumer {self.name!r} in {self._store.location}.")
 
     def _lag(self, cursors: Iterable[Cursor], statuses: frozenset[JobStatus]) -> Lag:
         runs: Counter[str] = Counter()

@@ -1,11 +1,13 @@
 """What is checked before any work, so that a mistake in the set-up costs no document."""
 
 import logging
+import math
 import posixpath
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 
+from airflow_provider_nextstream.model.codec import decoder_for
 from airflow_provider_nextstream.model.errors import SetupError, StreamError
 from airflow_provider_nextstream.model.identity import digest_of
 from airflow_provider_nextstream.model.location import Location
@@ -24,6 +26,18 @@ PROBE_KEY = ".nextstream-probe"
 _PROBE = b"NextStream checks with this object that the store honours conditional writes.\n"
 _PROBES = 3
 _PROBLEMS_SHOWN = 20
+
+
+def check_storable(settings: RunSettings) -> None:
+    """Every later attempt reads the stored settings, so one that cannot be read back would end the run for good."""
+    if not 0 < settings.document_timeout < math.inf:
+        raise SetupError("document_timeout must be a finite number of seconds, above 0.")
+    try:
+        decoder_for(RunSettings).decode(settings.to_json())
+    except UnicodeEncodeError:
+        raise SetupError("A setting is not valid UTF-8 text.") from None
+    except (TypeError, ValueError) as error:
+        raise SetupError(f"A setting has the wrong type: {error}.") from None
 
 
 def check_locations(settings: RunSettings) -> None:

@@ -38,6 +38,7 @@ def wired(
     settings: RunSettings, opener: StoreOpener, signing_key: SigningKey | None = None, *, publishes: bool = True
 ) -> Iterator[WiredRun]:
     """The workers stop on leaving. With `publishes` off, nothing is written, not even a probe."""
+    preflight.check_storable(settings)
     preflight.check_locations(settings)
     templates = load_templates(opener.open(settings.template_uri)) if settings.template_uri else {}
     preflight.check_row_template(settings, templates)

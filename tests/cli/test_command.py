@@ -162,6 +162,9 @@ def test_a_command_loads_only_what_it_needs(arguments, unwanted):
     [
         (["--source", "nowhere"], "matches no source file"),
         (["--target", "s3:/acme/out"], "two slashes"),
+        (["--target", "~no-such-user/out"], "not a usable path"),
+        (["--document-timeout", "inf"], "finite number"),
+        (["--watermark", "Entwurf \udcfc"], "UTF-8"),
         (["--target", " s3://acme/out"], "two slashes"),
         (["--output-key", "/out/{no}.pdf"], "output_key starts with a slash"),
         (["--template", "templates/t.html"], "has no template 'templates/t.html'"),

@@ -132,3 +132,11 @@ def test_a_sink_that_is_a_folder_by_mistake_swallows_no_event(nextstream, site, 
 def test_a_mistyped_state_is_not_taken_for_an_idle_one(tmp_path, capsys):
     assert main(["relay", "--consumer", "mailer", "--state", str(tmp_path)]) == 0
     assert "There are no runs in" in capsys.readouterr().err
+
+
+def test_a_mistyped_consumer_is_not_said_to_be_rewound(nextstream):
+    nextstream("relay --consumer mailer")
+
+    status, _, err = nextstream("relay --consumer Mailer --rewind")
+
+    assert (status, "no consumer 'Mailer'" in err) == (2, True)

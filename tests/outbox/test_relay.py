@@ -247,6 +247,7 @@ STEPS = st.one_of(
 def test_lag_and_delivery_agree_with_a_plain_model(steps):
     state, events, served, rows = MemoryStore(), {}, set(), 0
     append(state, "")
+    Relay(state, "c", refusing(into=[])).deliver()
     for step, first, second in steps:
         if step == "append":
             append(state, first, emits_skipped=second)

@@ -202,3 +202,12 @@ def test_a_repeated_key_is_a_dead_letter(site, line):
     assert "more than once" in letter.last_error_message
     assert "Wanda" not in letter.last_error_message
     assert list(site.published()) == ["3.pdf"]
+
+
+def test_a_setting_of_the_wrong_type_does_not_spoil_the_run(site):
+    site.write("a.jsonl", [manifest(1)])
+
+    with pytest.raises(SetupError, match="overwrite"):
+        site.run(overwrite="false")
+
+    assert site.run().summary.commit_receipts == 1

@@ -122,3 +122,14 @@ def test_a_long_cell_is_read_and_an_endless_row_is_not():
     assert len(table(f"{HEADER}1,{'x' * 500_000},2\n").data()[0]["name"]) == 500_000
     outcomes = table(CLEAN + "," * limits.MAX_CSV_ROW_LENGTH + "\n").outcomes()
     assert [it.data for it in outcomes[:2]] == ROWS and outcomes[2].code == "SPEC-LIMIT-EXCEEDED"
+
+
+@pytest.mark.parametrize("group_by", [None, "invoice_no"])
+@pytest.mark.parametrize("totals", ["Total,,11.73", 'Grand total:,,"€1,011.73"', "SUMME,2,"])
+def test_a_row_of_totals_is_no_invoice(totals, group_by):
+    files = Files({"a.csv": f"{CLEAN}8,Total,\n{totals}"}, output_key="{invoice_no}.pdf", group_by=group_by)
+
+    *invoices, last = files.outcomes()
+
+    assert "row of totals" in last.message
+    assert [it.output for it in invoices] == ["007.pdf", "12345678901234567890.pdf", "8.pdf"]

@@ -1,7 +1,7 @@
 """Gives Jinja's syntax the meaning that documents need, once, when a template is compiled."""
 
 from functools import partial, reduce
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
@@ -49,7 +49,7 @@ class Rewriter(NodeTransformer):
     def visit_If(self, node: nodes.If | nodes.CondExpr | nodes.For) -> nodes.Node:
         self.generic_visit(node)
         if node.test is not None:
-            node.test = _as_condition(node.test)
+            node.test = _as_condition(cast(nodes.Expr, node.test))
         return node
 
     def visit_And(self, node: nodes.And | nodes.Or) -> nodes.Node:

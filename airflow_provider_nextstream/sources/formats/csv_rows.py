@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
@@ -17,6 +18,11 @@ from airflow_provider_nextstream.sources.formats.csv_header import Header, cells
 from airflow_provider_nextstream.sources.formats.record import FileRecord, unreadable
 
 _SAMPLE_LINES = 50
+# A row's cells, joined: the word that a spreadsheet puts below a table, and otherwise no letter.
+_TOTALS = re.compile(
+    r"\W*(?:grand |sub-? ?)?(?:totals?|totaal|totale|sum|summe|gesamt|gesamtsumme|gesamtergebnis|ergebnis)[\W\d]*",
+    re.IGNORECASE,
+)
 
 
 def read_csv(stream: IO[bytes], key: str, start: SourcePosition, settings: RowSettings) -> Iterator[FileRecord]:
@@ -95,6 +101,8 @@ def _rows(lines: _Lines, header: Header, settings: RowSettings) -> Iterator[File
                 record = FileRecord(to_json(row), first, lines.number)
             except UnicodeEncodeError:
                 record = FileRecord(_decoded_part(row), first, lines.number, error=wrong_encoding("The row", settings))
+            if "" in row.values() and _TOTALS.fullmatch(" ".join(cells)):
+                record.error = unreadable("This looks like a row of totals. Remove it, or else fill its empty cells.")
             yield record
 
 
