@@ -4,8 +4,8 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import BaseSensorOperator, Context, PokeReturnValue, conf
-from airflow.sdk.exceptions import AirflowFailException
 
+from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.operators.verdict import retrying_only_what_may_pass
 
 if TYPE_CHECKING:
@@ -25,23 +25,26 @@ class DeferrableSensor(BaseSensorOperator):
         raise NotImplementedError
 
     def poke(self, context: Context) -> PokeReturnValue:
-        with retrying_only_what_may_pass():
-            found = self._own_trigger(context).check()
+        trigger = self._own_trigger(context)
+        found = trigger.check()
+        if found is None and self.deferrable:
+            self.defer(trigger=trigger, method_name="execute_complete", timeout=timedelta(seconds=self.timeout))
         return PokeReturnValue(found is not None, found)
-
-    def execute(self, context: Context) -> Any:
-        if not self.deferrable:
-            return super().execute(context)
-        answer = self.poke(context)
-        if not answer:
-            timeout = timedelta(seconds=self.timeout)
-            self.defer(trigger=self._own_trigger(context), method_name="execute_complete", timeout=timeout)
-        return answer.xcom_value
 
     def execute_complete(self, context: Context, event: dict[str, Any]) -> Any:
         if "error" in event:
-            raise AirflowFailException(event["error"])
+            raise SetupError(event["error"])
         return event["found"]
+
+    # Errors are translated outside Airflow's handling, where soft_fail would pass a mistake off as "nothing came".
+
+    def execute(self, context: Context) -> Any:
+        with retrying_only_what_may_pass():
+            return super().execute(context)
+
+    def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: Context) -> Any:
+        with retrying_only_what_may_pass():
+            return super().resume_execution(next_method, next_kwargs, context)
 
     def _own_trigger(self, context: Context) -> "PollingTrigger":
         if self._trigger is None:

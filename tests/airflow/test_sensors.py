@@ -89,8 +89,9 @@ def test_the_source_sensor_waits_for_the_marker_itself(run, s3, tmp_path, in_s3)
     assert task.execute_complete({}, event) == {"marker": f"{site.root}/source/2026-07-31/_SUCCESS"}
 
 
-def test_a_mistake_ends_the_wait_in_every_mode(run, s3):
-    task = run.add(NextStreamSourceSensor, source_uri="s3://mistyped-bucket/export/")
+@pytest.mark.parametrize("deferrable", [False, True])
+def test_a_mistake_fails_the_task_in_every_mode_even_under_soft_fail(run, s3, deferrable):
+    task = run.add(NextStreamSourceSensor, source_uri="s3://mistyped-bucket/a/", soft_fail=True, deferrable=deferrable)
     with pytest.raises(AirflowFailException, match="does not exist"):
         run.execute(task)
 
@@ -98,4 +99,4 @@ def test_a_mistake_ends_the_wait_in_every_mode(run, s3):
         return (await anext(task.make_trigger({}).run())).payload
 
     with pytest.raises(AirflowFailException, match="does not exist"):
-        task.execute_complete({}, asyncio.run(first_event()))
+        task.resume_execution("execute_complete", {"event": asyncio.run(first_event())}, {})
