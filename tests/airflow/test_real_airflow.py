@@ -222,7 +222,7 @@ def test_the_airflow_command_uses_a_stored_connection_and_the_configured_state(a
     assert len(site.rows("by hand")) == 2
 
     done = airflow.cli("nextstream", "--conn-id", "aws_defualt", *command, check=False)
-    assert (done.returncode, done.stdout) == (2, "")
+    assert (done.returncode, json.loads(done.stdout)["error"]) == (2, "SetupError")
     assert "no Airflow connection 'aws_defualt'" in done.stderr and "Traceback" not in done.stderr
 
 
