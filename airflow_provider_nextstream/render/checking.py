@@ -39,10 +39,12 @@ def _renderer_problems(reference: str) -> list[TemplateProblem]:
 
 
 def _folder_problems(assets: Assets, names: Iterable[str]) -> list[TemplateProblem]:
-    from airflow_provider_nextstream.render.style.check import check_source
+    from airflow_provider_nextstream.render.style.check import check_source, markup_words
     from airflow_provider_nextstream.render.template.check import check_jinja
 
     problems: set[TemplateProblem] = set()
+    paths: set[str] = set()
+    words: set[str] = set()
     waiting, seen = set(names), set()
     while waiting:
         name = waiting.pop()
@@ -53,7 +55,10 @@ def _folder_problems(assets: Assets, names: Iterable[str]) -> list[TemplateProbl
                 jinja_problems, named = check_jinja(assets, path)
                 problems.update(jinja_problems)
                 waiting.update(set(named) - seen)
-            problems.update(check_source(assets, path))
+                words |= markup_words(assets.text(path))
+            paths.add(path)
         except DocumentError as error:
             problems.add(TemplateProblem(name, 1, error.message, refuses=True))
+    for path in paths:
+        problems.update(check_source(assets, path, words or None))
     return sorted(problems, key=lambda problem: (problem.file, problem.line, problem.message))

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from tinycss2.serializer import serialize_url
+
 HINT_ATTRIBUTES = frozenset(
     {"align", "valign", "width", "height", "bgcolor", "border", "bordercolor", "cellpadding", "cellspacing"}
     | {"color", "face", "size", "text", "type", "start", "value", "hspace", "vspace", "clear", "dir", "rules"}
+    | {"background"}
 )
 
 _DIMENSION = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(%?)")
@@ -24,6 +27,8 @@ def presentational_css(tag: str, attributes: Mapping[str, str], table: Mapping[s
         if name in HINT_ATTRIBUTES and _HARMLESS.fullmatch(value)
         for declaration in _declarations(tag, name, value.strip())
     ]
+    if tag in ("body", "table", "tr", "td", "th") and attributes.get("background"):
+        declarations.append(f"background-image:url({serialize_url(attributes['background'])})")
     if tag in ("td", "th"):
         if padding := _dimension(table.get("cellpadding", "")):
             declarations.append(f"padding:{padding}")

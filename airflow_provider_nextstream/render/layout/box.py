@@ -39,7 +39,8 @@ class Extra:
     overlays: list["Box"] = field(default_factory=list)  # positioned boxes, placed relative to this one
     on_page: bool = False  # its y is relative to the page area instead
     serial: int = 0  # document order, which decides among equal z-indexes
-    cramped: bool = False  # it is narrower than a character of its text
+    cramped: bool = False  # it is narrower than a character of its text, or shares its place
+    cuts_amount: bool = False  # one of its lines ends in the middle of an amount
 
     def divided(self, later: list["Box"]) -> tuple["Extra", "Extra"]:
         """For the two halves of a box that a page break cuts. `later` are the overlays of the second."""

@@ -84,6 +84,9 @@ class Builder:
                 self._source.fixed.append(repeated)
             else:
                 self._add_marks(content, [("element", style.running, repeated)])
+        elif tag == "br" and element.forces_break:  # as Word writes a page break
+            self._note(element)
+            content.add_block(Block(outer.bare().but(break_before="page"), ()))
         elif tag == "br":
             content.break_line()
             if style.clear != "none":
@@ -93,6 +96,11 @@ class Builder:
         elif style.display == "contents":
             self._add_insides(content, node, element, span)
         elif style.display == "inline" and tag not in ("img", "svg"):
+            if style.position == "relative" and self._holds_absolutes(node, element):
+                box = self.box(node, element)  # only a box can be their containing block
+                box.style = box.style.but(display="inline-block")
+                self._add_box(content, box, outer, span)
+                return
             link = None
             if not element.ordinary:
                 self._note(element)
@@ -105,6 +113,10 @@ class Builder:
             content.add_block(PendingCarryRow(style, partial(self._carry_row, node, element)))
         else:
             self._add_box(content, self.box(node, element), outer, span)
+
+    def _holds_absolutes(self, node: LexborNode, element: Element) -> bool:
+        inside = [child.style for child in self._children(node, element)[1] if child]
+        return any(style.position == "absolute" for style in (*inside, *element.pseudo.values()))
 
     def _add_box(self, content: Content, box: Box, outer: Style, span: Span | None) -> None:
         if box.style.position == "running" or (self._balance is not None and not box.style.in_flow):
@@ -155,7 +167,10 @@ class Builder:
         marks, marker = self._strings(node, style), None
         box: Box
         if tag == "img":
-            address = source.assets.resolve(node.attributes.get("src") or "", source.base)
+            if not (address := node.attributes.get("src")):
+                message = "An <img> has no src. Name a file in the template folder, or put the tag inside {% if %}."
+                raise DocumentError(ErrorCode.RENDER_EXCEPTION, message)
+            address = source.assets.resolve(address, source.base)
             box = Picture(style, load_image(source.assets, address))
         elif tag == "svg":
             box = Picture(style, load_svg(source.assets, node.html or "", source.base, style.color))

@@ -44,13 +44,18 @@ class ItemHolder(Box):
         gap, y = resolve(self.style.row_gap, 0.0), top
         strips: list[Box] = []
         for row in rows:
-            strip = Strip(self.style.bare())
-            strip.parts, strip.y, strip.width = row, y, self.width
-            self._align(strip, 0.0)
+            strip = self.line_up(row)
+            strip.y = y
             strips.append(strip)
             y += strip.height + gap
         self.set_parts(strips, left, top)
         return y - top - gap if rows else 0.0
+
+    def line_up(self, items: Sequence[Box]) -> Box:
+        strip = Strip(self.style.bare())
+        strip.parts, strip.width = items, self.width
+        self.align(strip, 0.0)
+        return strip
 
     def set_parts(self, parts: list[Box], left: float, top: float) -> None:
         for placeholder in self.placeholders:
@@ -63,13 +68,13 @@ class ItemHolder(Box):
             growth = (height - self.height) / len(strips)
             for index, strip in enumerate(strips):
                 strip.y += index * growth
-                self._align(strip, strip.height + growth)
+                self.align(strip, strip.height + growth)
         super().stretch(height)
 
     def alignment(self, item: Box) -> str:
         return self.style.align_items if item.style.align_self == "auto" else item.style.align_self
 
-    def _align(self, strip: Box, least_height: float) -> None:
+    def align(self, strip: Box, least_height: float) -> None:
         items = [(item, item.edges(self._inner_width)) for item in strip.parts]
         baselines = {
             item: edges.margin_top + (item.baseline() or item.height)

@@ -1,22 +1,21 @@
-"""Grids whose items fill their rows in order."""
+"""Grids: the sizes of their columns and rows."""
 
 from itertools import accumulate
 
-from airflow_provider_nextstream.render.layout.box import Box, Widths, auto_margin_shift, share_shortfall
+from airflow_provider_nextstream.render.layout.box import Box, Strip, Widths, auto_margin_shift, share_shortfall
 from airflow_provider_nextstream.render.layout.flex import ALIGNMENT_SHARES, ItemHolder
 from airflow_provider_nextstream.render.layout.floats import Flow
-from airflow_provider_nextstream.render.style.computed import Style, Track
+from airflow_provider_nextstream.render.layout.grid_cells import Cell, columns_needed, fill_cells
+from airflow_provider_nextstream.render.style.computed import Track
 from airflow_provider_nextstream.render.style.values import resolve
-
-Cell = tuple[Box, int, int]  # an item, its first column and the one after its last
 
 
 class Grid(ItemHolder):
-    __slots__ = ()
+    __slots__ = ("_heights", "_origin", "_shares", "_strips")  # set by arrange(); a row's share is of spare height
 
     def measure(self, widths: list[Widths]) -> Widths:
         tracks = self._tracks(0.0, 0.0)
-        least, most = _track_widths(tracks, self._rows(len(tracks)), 0.0)
+        least, most = _track_widths(tracks, fill_cells(self.style, self.items, len(tracks)), 0.0)
         flexible = [(width, track.fraction) for width, track in zip(most, tracks, strict=True) if track.fraction]
         unit = max((width / fraction for width, fraction in flexible), default=0.0)
         gaps = resolve(self.style.column_gap, 0.0) * (len(tracks) - 1)
@@ -26,20 +25,19 @@ class Grid(ItemHolder):
     def arrange(self, left: float, top: float, width: float, height: float | None, flow: Flow | None) -> float:
         gap = resolve(self.style.column_gap, width)
         tracks = self._tracks(width, gap)
-        rows = self._rows(len(tracks))
+        cells = fill_cells(self.style, self.items, len(tracks))
         room = width - gap * (len(tracks) - 1)
-        sizes = _size_tracks(tracks, *_track_widths(tracks, rows, width), room, self.style.justify_content)
+        sizes = _size_tracks(tracks, *_track_widths(tracks, cells, width), room, self.style.justify_content)
         free = max(room - sum(sizes), 0.0)
         if self.style.justify_content == "space-between" and len(sizes) > 1:
             gap += free / (len(sizes) - 1)
         first = free * ALIGNMENT_SHARES.get(self.style.justify_content, 0.0)
         starts = list(accumulate((size + gap for size in sizes), initial=first))
-        for row in rows:
-            for item, start, stop in row:
-                area = starts[stop] - starts[start] - gap
-                x = width - starts[start] - area if self.style.direction == "rtl" else starts[start]
-                self._place(item, left + x, area)
-        return self.stack([[item for item, _, _ in row] for row in rows], left, top, width)
+        for item, _, columns in cells:
+            start = starts[columns.start]
+            area = starts[columns.stop] - start - gap
+            self._place(item, left + (width - start - area if self.style.direction == "rtl" else start), area)
+        return self._arrange_rows(cells, left, top, width)
 
     def _place(self, item: Box, left: float, area: float) -> None:
         style, edges = item.style, item.edges(area)
@@ -58,46 +56,70 @@ class Grid(ItemHolder):
         if tracks[0].repeats:
             fitting = int((width + gap) / max(resolve(tracks[0].size or 0.0, width) + gap, 1.0))
             return tracks * max(min(fitting, len(self.items)), 1)
-        return tracks
+        return tracks + (Track(),) * (columns_needed(self.style, self.items) - len(tracks))
 
-    def _rows(self, columns: int) -> list[list[Cell]]:
-        rows: list[list[Cell]] = []
-        cursor = columns
-        for item in self.items:
-            start, span = _columns_of(item.style, columns)
-            if cursor + span > columns or (start is not None and start < cursor):
-                rows.append([])
-                cursor = 0
-            cursor = cursor if start is None else start
-            rows[-1].append((item, cursor, cursor + span))
-            cursor += span
-        return rows
+    def _arrange_rows(self, cells: list[Cell], left: float, top: float, width: float) -> float:
+        """Items that cover the same rows are aligned together, in one strip."""
+        self._inner_width, self._origin = width, (left, top)
+        groups: dict[range, list[Box]] = {}
+        for cell in cells:
+            groups.setdefault(cell.rows, []).append(cell.item)
+        self._strips = {rows: self.line_up(groups[rows]) for rows in sorted(groups, key=lambda rows: rows.start)}
+        count = max((rows.stop for rows in groups), default=0)
+        tracks = (*self.style.grid_template_rows, *[Track()] * count)[:count]
+        self._heights = heights = [resolve(track.size or 0.0, 0.0) for track in tracks]
+        self._shares = [track.fraction for track in tracks]
+        if not any(self._shares):
+            self._shares = [float(track.size is None) for track in tracks]
+        gap = resolve(self.style.row_gap, 0.0)
+        for rows in sorted(groups, key=len):
+            lacking = self._strips[rows].height - sum(heights[row] + gap for row in rows) + gap
+            for row in rows:
+                heights[row] += max(lacking, 0.0) / len(rows)
+        return self._set_rows()
+
+    def _set_rows(self) -> float:
+        """Returns their height. Strips that share a row go in a band, which a page break cuts across."""
+        gap, (left, top) = resolve(self.style.row_gap, 0.0), self._origin
+        tops = list(accumulate((height + gap for height in self._heights), initial=top))
+        bands: list[list[Box]] = []
+        reach = 0
+        for rows, strip in self._strips.items():
+            strip.y = tops[rows.start]
+            self.align(strip, tops[rows.stop] - gap - strip.y)
+            if rows.start >= reach:
+                bands.append([])
+            bands[-1].append(strip)
+            reach = max(reach, rows.stop)
+        self.set_parts([band[0] if len(band) == 1 else self._band(band) for band in bands], left, top)
+        return tops[-1] - gap - top if bands else 0.0
+
+    def _band(self, strips: list[Box]) -> Box:
+        band = Strip(self.style.bare())
+        band.y, band.width = strips[0].y, self.width
+        band.parts = [strip.moved(strip.y - band.y) for strip in strips]
+        band.height = max(part.y + part.height for part in band.parts)
+        return band
+
+    def stretch(self, height: float) -> None:
+        if height > self.height and (total := sum(self._shares)):
+            for row, share in enumerate(self._shares):
+                self._heights[row] += (height - self.height) * share / total
+            self._set_rows()
+        self.height = max(self.height, height)
 
 
-def _columns_of(style: Style, columns: int) -> tuple[int | None, int]:
-    """The item's first column, if it names one, and how many it spans."""
-    ends = (style.grid_column_start, style.grid_column_end)
-    span = next((abs(end[1]) for end in ends if end and end[0]), 1)
-    start, stop = (None if not end or end[0] else end[1] - 1 if end[1] > 0 else columns + 1 + end[1] for end in ends)
-    if start is not None and stop is not None:
-        span = stop - start
-    elif stop is not None:
-        start = stop - span
-    span = min(max(span, 1), columns)
-    return None if start is None else min(max(start, 0), columns - span), span
-
-
-def _track_widths(tracks: tuple[Track, ...], rows: list[list[Cell]], width: float) -> tuple[list[float], list[float]]:
+def _track_widths(tracks: tuple[Track, ...], cells: list[Cell], width: float) -> tuple[list[float], list[float]]:
     least = [resolve(track.size or 0.0, width) for track in tracks]
     most = list(least)
-    for row in rows:
-        for item, start, stop in row:
-            if stop == start + 1 and (tracks[start].size is None or not width):
-                item_least, item_most = item.outer_widths()
-                if tracks[start].size is None:
-                    least[start] = max(least[start], item_least)
-                if tracks[start].fraction or not isinstance(tracks[start].size, float):
-                    most[start] = max(most[start], item_most)
+    for item, _, columns in cells:
+        index, track = columns.start, tracks[columns.start]
+        if len(columns) == 1 and (track.size is None or not width):
+            item_least, item_most = item.outer_widths()
+            if track.size is None:
+                least[index] = max(least[index], item_least)
+            if track.fraction or not isinstance(track.size, float):
+                most[index] = max(most[index], item_most)
     return least, most
 
 

@@ -69,9 +69,9 @@ class Guard:
                 if other_left >= right - _TOLERANCE or left >= other_right - _TOLERANCE or (fault and other_fault):
                     continue
                 if not (fault or other_fault):
-                    raise self._refusal("text is printed over other text", top, max(left, other_left))
+                    raise self.refusal("text is printed over other text", top, max(left, other_left))
                 if other_order < order if fault else order < other_order:
-                    raise self._refusal(fault or other_fault, top, max(left, other_left))
+                    raise self.refusal(fault or other_fault, top, max(left, other_left))
             reaching.append(spot)
 
     def _texts(self) -> Iterator[_Spot]:
@@ -99,13 +99,13 @@ class Guard:
     def _check_inside(self, bounds: Bounds, clip: Bounds) -> None:
         top, bottom, left, right = bounds
         if max(clip[0] - top, bottom - clip[1], clip[2] - left, right - clip[3]) > _TOLERANCE:
-            raise self._refusal("text runs off the paper or out of a box that clips it", top, left)
+            raise self.refusal("text runs off the paper or out of a box that clips it", top, left)
 
-    def _refusal(self, fault: str, y: float, x: float) -> DocumentError:
+    def refusal(self, fault: str, y: float, x: float) -> DocumentError:
         return DocumentError(
             ErrorCode.RENDER_EXCEPTION,
             f"On page {self._number}, {y * 25.4 / 72:.0f} mm from the top and {x * 25.4 / 72:.0f} mm from the left, "
-            f"{fault}. Give it more room, or widen the @page margin that holds a header or footer.",
+            f"{fault}. Give it more room or smaller type. A header or footer gets its room from the @page margin.",
         )
 
 

@@ -87,6 +87,8 @@ class Paragraph:
         self.bottom = top
 
     def set(self, segments: Sequence[Segment], basis: float | None) -> None:
+        if self._box.extra:
+            self._box.extra.cuts_amount = False  # it may have been tried at another width
         for segment in segments:
             for piece in segment:
                 if piece.box:
@@ -133,6 +135,8 @@ class Paragraph:
                 )
                 room = right - left
             stop = words.line_end(start, room - self._indent)
+            if stop in words.within_amount:
+                self._box.need_extra().cuts_amount = True
             portions = _without_final_spaces(words.portions(start, stop))
             widths = [piece.measure(text) for piece, text in portions]
             justify = self._style.text_align == "justify" and stop < len(words.words)

@@ -158,6 +158,8 @@ class Painter:
 
     def _paint_extra(self, box: Box, extra: Extra, x: float, y: float) -> None:
         self._guard.is_needed |= extra.cramped
+        if extra.cuts_amount and box.style.is_legible:
+            raise self._guard.refusal("an amount is too wide for its box, and would be misread on two lines", y, x)
         self._met += self._overlays(extra, x, y - box.scroll)
         if extra.link:
             self._canvas.link(x, y, box.width, box.height, extra.link)

@@ -16,6 +16,7 @@ SOFT_HYPHEN = "\u00ad"
 _UNWRAPPED = ("nowrap", "pre")
 # A date, a reference or a negative amount may break at its hyphen, but a column is made wide enough that it need not.
 _KEPT_WHOLE = re.compile(r"[^\u00ad\u0e00-\u19ff\u200b\u2e80-\U0010ffff]{,16}")
+_AMOUNT = re.compile(r"\D{,5}((?:\d{1,9}[.,'’\u00a0\u202f]){1,6}\d{1,6})\D{,6}")
 
 
 class Span:
@@ -113,6 +114,7 @@ class Words:
         self.words: list[str] = []
         self.owners: list[Piece] = []
         self.glued: set[int] = set()  # words before which a line ends only if it must
+        self.within_amount: set[int] = set()  # those of them that are part of an amount too wide for the room
         widths: list[float] = []
         previous = None
         for piece in segment:
@@ -146,6 +148,8 @@ class Words:
                 letters = graphemes(word) if is_cut else [word]
                 if not breaks_anywhere:
                     self.glued.update(range(len(self.words) + 1, len(self.words) + len(letters)))
+                if is_cut and not breaks_anywhere and (amount := _AMOUNT.fullmatch(word)):
+                    self.within_amount.update(range(len(self.words) + 1, len(self.words) + amount.end(1)))
                 self.words += letters
             widths = list(map(style.text_width, self.words[first:]))
         if style.white_space in _UNWRAPPED:

@@ -120,6 +120,7 @@ class Table(Box):
         style, room = self.style, width - self._gaps()
         if self._is_fixed():
             widths = fixed_widths(self._frame.columns, next(iter(self._rows)).cells, self._columns, room)
+            widths = self._measure().widened(widths)
         else:
             widths = self._measure().distribute(room)
         inset_top, _, inset_bottom, inset_left = self._insets

@@ -10,6 +10,7 @@ from airflow_provider_nextstream.render.style.computed import Style
 from airflow_provider_nextstream.render.style.values import Length, Relative, resolve
 
 _VERY_WIDE = 1e6
+_WIDEST_KEPT_WORD = 120.0  # points
 
 
 class Columns:
@@ -78,6 +79,18 @@ class Columns:
             [1.0] * len(least),
         ]
         return _topped_up(with_all, next((weights for weights in takers if any(weights)), []), room)
+
+    def widened(self, widths: list[float]) -> list[float]:
+        """Fixed widths, but a column too narrow for a short word, such as an amount, takes from the others."""
+        needed = [least if least <= _WIDEST_KEPT_WORD else 0.0 for least in self._least]
+        lacking = sum(max(need - width, 0.0) for need, width in zip(needed, widths, strict=True))
+        spare = [
+            max(width - min(least, _WIDEST_KEPT_WORD), 0.0) for least, width in zip(self._least, widths, strict=True)
+        ]
+        if not 0 < lacking <= sum(spare):
+            return widths
+        taken = lacking / sum(spare)
+        return [max(width - free * taken, need) for width, free, need in zip(widths, spare, needed, strict=True)]
 
     def _ask(self, index: int, width: Length | None, inset: float) -> None:
         if isinstance(width, Relative):

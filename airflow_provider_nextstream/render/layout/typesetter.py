@@ -83,6 +83,7 @@ class _Job:
         self._document = document
         self._styles = styles
         self._root = styles.root(document.root)
+        self._page_root = styles.named(document.root, self._root)
         self._source = source
         self._paper: Style | None = None  # whose background fills the page
 
@@ -146,7 +147,7 @@ class _Job:
             if box.style.fill or box.style.background_image:
                 self._paper, box.style = box.style, box.style.but(**NO_BACKGROUND)
                 break
-        pages = [self._styles.of(self._root.style, number) for number in (1, 2, 3)]
+        pages = [self._styles.of(self._page_root, number) for number in (1, 2, 3)]
         width, height = min(page.width for page in pages), pages[0].height
         edges = root.edges(width)
         root.x, root.y = edges.margin_left, edges.margin_top
@@ -160,7 +161,7 @@ class _Job:
 
     def _paginate(self, galley: Box) -> list[_Page]:
         pages: list[_Page] = []
-        style_of, root = self._styles.of, self._root.style
+        style_of, root = self._styles.of, self._page_root
         blank: list[Box] = []  # what would have made an empty page goes on the next
         rest: Box | None = galley
         while rest is not None:

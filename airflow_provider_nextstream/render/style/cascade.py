@@ -169,6 +169,7 @@ class Cascade:
             raise too_deep()
         self.size += 1
         defaults, authored = (matcher.match(element) for matcher in self._matchers)
+        authored.sort(key=lambda match: match[3].layer)
         table = next((above.attrib for above in reversed(element.ancestors) if above.local_name == "table"), {})
         hints = presentational_css(tag, attributes, table)
         if tag == "th" and parent.style.text_align == "start":

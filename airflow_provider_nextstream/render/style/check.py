@@ -1,6 +1,7 @@
 """Finds the CSS that cannot be honoured, with file and line, before any document is rendered."""
 
 import re
+from collections.abc import Set
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -15,10 +16,22 @@ from airflow_provider_nextstream.render.style.media import applies_to_print
 from airflow_provider_nextstream.render.style.sheet import Sheet, urls_in
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
+_TAG = re.compile(r"<([a-zA-Z][^<>]*)")
+_WORD = re.compile(r"""[^\s"'=]+""")
 
 
-def check_source(assets: Assets, name: str) -> list[TemplateProblem]:
-    """The problems in a style sheet or a template's source, and in the sheets it links. A warning is given once."""
+def markup_words(source: str) -> set[str]:
+    """Every word that could become a tag, a class or an id when this template runs, in lower case."""
+    markup = _JINJA.findall(source) + _TAG.findall(_without_jinja(source).replace(UNKNOWN, " "))
+    return {word for text in markup for word in _WORD.findall(text.lower().removesuffix("/"))}
+
+
+def check_source(assets: Assets, name: str, words: Set[str] | None = None) -> list[TemplateProblem]:
+    """The problems in a style sheet or a template's source, and in the sheets it links. A warning is given once.
+
+    With the `words` of all templates, rules that match nothing in them are passed over. Should data make one match,
+    that document is refused.
+    """
     try:
         source = assets.text(name)
     except DocumentError as error:
@@ -32,7 +45,7 @@ def check_source(assets: Assets, name: str) -> list[TemplateProblem]:
         scanner = _Scanner(sheet, blocks, name)
         scanner.feed(_without_jinja(source))
         scanner.close()
-    blocks += [block for _, block in sheet.rules]
+    blocks += [block for selectors, block in sheet.rules if words is None or selectors.may_match(words)]
     problems = sheet.problems + [problem for block in blocks for problem in block.problems]
     for block in blocks + [rule.block for rule in sheet.pages]:
         for address, line in urls_in(block):

@@ -1,8 +1,9 @@
 """Parsers for the longhands whose value has several parts."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
-from airflow_provider_nextstream.render.style.computed import Track
+from airflow_provider_nextstream.render.style.computed import GridLine, Steps, Track
 from airflow_provider_nextstream.render.style.values import (
     BadValueError,
     Color,
@@ -17,6 +18,7 @@ from airflow_provider_nextstream.render.style.values import (
     function_name,
     keyword,
     length,
+    mean_color,
     number,
     only,
     significant,
@@ -62,26 +64,34 @@ def background_size(tokens: Tokens, context: Context) -> tuple[Length | None, Le
     return sizes[0], sizes[1] if len(sizes) == 2 else None
 
 
+def lowest_picture(tokens: Tokens) -> Tokens:
+    """Of a background's layers, the one that is painted: the lowest with an image, since text is read against it."""
+    layers = split_at(tokens, ",")
+    return next((layer for layer in reversed(layers) if any(map(_is_picture, layer))), layers[-1])
+
+
+def _is_picture(token: Token) -> bool:
+    return url(token) is not None or function_name(token).endswith("gradient")
+
+
 def background_image(tokens: Tokens, context: Context) -> str | Color | None:
-    token = only(tokens)
+    token = only(lowest_picture(tokens))
     if keyword(token) == "none":
         return None
+    if not _is_picture(token):
+        raise BadValueError
     if (address := url(token)) is not None:
         return context.resolve_url(address)
-    if not function_name(token).endswith("gradient"):
-        raise BadValueError
     # Leaving a gradient out would leave white text on white paper, so it becomes its mean colour.
     stops = []
     for argument in significant(token.arguments):
         with suppress(BadValueError):
             stops.append(color(argument, context))
-    if not (weight := sum(stop[3] for stop in stops)):
-        return None
-    red, green, blue = (sum(stop[channel] * stop[3] for stop in stops) / weight for channel in range(3))
-    return red, green, blue, weight / len(stops)
+    mean = mean_color(stops, [1.0] * len(stops), len(stops))
+    return mean if mean[3] else None
 
 
-def transform(tokens: Tokens, context: Context) -> tuple[tuple[str, Length, Length], ...]:
+def transform(tokens: Tokens, context: Context) -> Steps:
     if keyword(tokens[0]) == "none":
         return ()
     return tuple(_transform_step(token, context) for token in tokens)
@@ -89,13 +99,31 @@ def transform(tokens: Tokens, context: Context) -> tuple[tuple[str, Length, Leng
 
 def _transform_step(token: Token, context: Context) -> tuple[str, Length, Length]:
     name = function_name(token)
-    arguments = [only(part) for part in split_at(token.arguments, ",")] if name else []
+    return _step(name, [only(part) for part in split_at(token.arguments, ",")] if name else [], context)
+
+
+def single_transform(name: str) -> Callable[[Tokens, Context], Steps]:
+    """For the properties translate, rotate and scale."""
+    return lambda tokens, context: () if keyword(tokens[0]) == "none" else (_step(name, tokens, context),)
+
+
+def _scale_factor(token: Token) -> float:
+    return token.value / 100 if token.type == "percentage" and abs(token.value) < 1e6 else number(token)
+
+
+def _step(name: str, arguments: Tokens, context: Context) -> tuple[str, Length, Length]:
     match name, arguments:
         case "rotate", [turn]:
             return "rotate", angle(turn), 0.0
         case "scale", [_] | [_, _]:
-            return "scale", number(arguments[0]), number(arguments[-1])
-        case "translate", [across, down]:
+            return "scale", _scale_factor(arguments[0]), _scale_factor(arguments[-1])
+        case "scalex", [across]:
+            return "scale", _scale_factor(across), 1.0
+        case "scaley", [down]:
+            return "scale", 1.0, _scale_factor(down)
+        case "translatez", [_]:
+            return "translate", 0.0, 0.0
+        case ("translate", [across, down]) | ("translate3d", [across, down, _]):
             return "translate", length(across, context), length(down, context)
         case "translate" | "translatex", [across]:
             return "translate", length(across, context), 0.0
@@ -131,11 +159,23 @@ def _track(token: Token, context: Context) -> Track:
     return Track(length(token, context))
 
 
-def grid_line(tokens: Tokens, _context: Context) -> tuple[bool, int] | None:
+def grid_line(tokens: Tokens, _context: Context) -> GridLine:
     if keyword(tokens[0]) == "auto":
         return None
     is_span = keyword(tokens[0]) == "span"
+    if not is_span and keyword(only(tokens)):
+        return keyword(tokens[0])
     line = int(number(only(tokens[is_span:])))
     if not 0 < abs(line) <= MAX_GRID_COLUMNS:
         raise BadValueError
     return is_span, line
+
+
+def grid_areas(tokens: Tokens, _context: Context) -> tuple[tuple[str, ...], ...]:
+    """The name in each cell, row by row."""
+    if keyword(tokens[0]) == "none":
+        return ()
+    rows = tuple(tuple(token.value.lower().split()) if token.type == "string" else () for token in tokens)
+    if not all(0 < len(row) == len(rows[0]) <= MAX_GRID_COLUMNS for row in rows):
+        raise BadValueError
+    return rows

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import inf
+
+from tinycss2 import parse_component_value_list
 
 from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.render.assets import Assets
@@ -9,13 +12,15 @@ from airflow_provider_nextstream.render.style.computed import INHERITED, Style
 from airflow_provider_nextstream.render.style.declarations import Block, Declaration, substitute, value_problem
 from airflow_provider_nextstream.render.style.properties import LONGHANDS
 from airflow_provider_nextstream.render.style.shorthands import DIRECTIONAL, expand
-from airflow_provider_nextstream.render.style.values import BadValueError, Context, Tokens, keyword, significant
+from airflow_provider_nextstream.render.style.values import PX, BadValueError, Context, Tokens, keyword, significant
 from airflow_provider_nextstream.render.text import FontBook
 
 _INITIAL = Style()
+_UNSET = parse_component_value_list("unset")  # what a declaration comes to when its var() does not work out
 _AS_BLOCK = {"inline": "block", "inline-block": "block", "inline-flex": "flex", "inline-grid": "grid"}
 _AS_BLOCK |= {"inline-table": "table", "table-cell": "block", "table-row": "block", "table-caption": "block"}
 _AS_BLOCK |= dict.fromkeys(("table-row-group", "table-header-group", "table-footer-group"), "block")
+_FAR_OFF = -3_000  # points, as in `left: -9999px`
 _HOLDS_ITEMS = ("flex", "inline-flex", "grid", "inline-grid")
 
 
@@ -28,8 +33,10 @@ class StyleComputer:
     def compute(self, blocks: Sequence[Block], parent: Style, rem: float) -> Style:
         """`blocks` go from the weakest to the strongest."""
         style = parent.inherit()
-        declared = [(entry, block.file) for block in blocks for entry in block.declarations]
-        declared.sort(key=lambda pair: pair[0].important)
+        declared = [(entry, block.file) for block in blocks for entry in block.declarations if not entry.important]
+        # Among !important declarations, the earlier layer is the stronger.
+        for block in sorted(blocks, key=lambda block: [-place for place in block.layer]):
+            declared += [(entry, block.file) for entry in block.declarations if entry.important]
         style.refusal = next((str(problem) for block in blocks for problem in block.problems if problem.refuses), "")
         _set_variables(style, [entry for entry, _ in declared if entry.name.startswith("--")])
 
@@ -71,7 +78,14 @@ def _set_variables(style: Style, declarations: list[Declaration]) -> None:
     if not declarations:
         return
     own = {declaration.name: declaration.tokens for declaration in declarations}
-    visible = style.variables | own
+    visible = dict(style.variables)
+    for name, tokens in list(own.items()):
+        word = keyword(tokens[0]) if len(tokens) == 1 else ""
+        if word == "initial":
+            visible.pop(name, None)
+        if word in ("initial", "inherit", "unset"):
+            del own[name]
+    visible |= own
     style.variables = dict(visible)
     for name, tokens in own.items():
         try:
@@ -90,12 +104,12 @@ def _longhands(declared: list[tuple[Declaration, str]], style: Style) -> Iterato
                 tokens = significant(substitute(declaration.tokens, style.variables))
                 longhands = expand(declaration.name, tokens)
             except KeyError:
-                continue
+                longhands = expand(declaration.name, _UNSET)
             except BadValueError:
                 problem = value_problem(declaration.name, tokens, file, declaration.line)
                 if problem.refuses:
                     style.refusal = str(problem)
-                continue
+                longhands = expand(declaration.name, _UNSET)
         for name, value in longhands.items():
             yield name, value, file
 
@@ -113,8 +127,8 @@ def _adjust(style: Style, parent: Style) -> None:
         if not style.text_decoration_line:
             style.text_decoration_color = parent.text_decoration_color or parent.color
         style.text_decoration_line |= parent.text_decoration_line
-    if style.display == "inline" and style.transform:
-        style.transform = ()
+    steps = style.translate + style.rotate + style.scale + style.transform
+    style.transform = () if style.display == "inline" else steps
     if style.display == "table" and style.text_align.startswith("-webkit-"):
         style.text_align = "start"
     if parent.text_align.startswith("-webkit-") and style.margin_left == style.margin_right == 0:
@@ -122,9 +136,19 @@ def _adjust(style: Style, parent: Style) -> None:
         style.margin_right = None if parent.text_align.endswith("center") else 0.0
     if style.display == "inline" and style.opacity < 1:
         style.color = (*style.color[:3], style.color[3] * style.opacity)
-    # The ways in which e-mail preheaders and text for screen readers are put out of sight.
-    sizes = (style.height, style.max_height, style.width, style.max_width)
-    is_shut = style.overflow != "visible" and any(isinstance(size, float) and size <= 0.75 for size in sizes)
+    _put_out_of_sight(style, is_positioned)
+
+
+def _put_out_of_sight(style: Style, is_positioned: bool) -> None:
+    """The ways in which e-mail preheaders, closed panels and text for screen readers are hidden."""
+    # What lies in the padding is not clipped.
+    heights = () if style.padding_bottom else (style.height, style.max_height)
+    widths = () if style.padding_right else (style.width, style.max_width)
+    least = min((size for size in (*heights, *widths) if isinstance(size, float)), default=inf)
+    is_shut = least <= PX and style.overflow != "visible" and not style.display.startswith("table")
     is_collapsed = style.visibility == "collapse" and style.display.startswith("table-row")
-    if is_collapsed or (is_shut and not (style.background_color or style.display.startswith("table"))):
+    is_banished = is_positioned and any(isinstance(at, float) and at < _FAR_OFF for at in (style.left, style.top))
+    if is_shut and least and style.background_color:  # a hairline, of which only the background shows
+        style.font_size = style.line_height = 0.0
+    elif is_shut or is_collapsed or is_banished:
         style.display = "none"

@@ -13,6 +13,8 @@ CORNERS = ("top-left", "top-right", "bottom-right", "bottom-left")
 # One part of a `content` value: its kind ("text", "attr", "counter", "string", ...), then its arguments.
 ContentPart: TypeAlias = tuple[str, ...]
 Counters: TypeAlias = tuple[tuple[str, int], ...]
+Steps: TypeAlias = tuple[tuple[str, Length, Length], ...]  # of a transform, each with its two arguments
+GridLine: TypeAlias = tuple[bool, int] | str | None  # whether it is a span, and the number; or an area's name
 
 
 class Border(NamedTuple):
@@ -35,7 +37,7 @@ class Edges(NamedTuple):
 
 
 class Track(NamedTuple):
-    """A grid column: a size or a share of the free space. With neither, it fits its content."""
+    """A grid column or row: a size or a share of the free space. With neither, it fits its content."""
 
     size: Length | None = None
     fraction: float = 0.0
@@ -46,7 +48,7 @@ INHERITED = frozenset(
     {"color", "font_family", "font_size", "font_weight", "font_style", "line_height", "letter_spacing", "word_spacing"}
     | {"text_align", "text_indent", "text_transform", "white_space", "word_break", "overflow_wrap", "direction"}
     | {"visibility", "list_style_type", "list_style_position", "border_collapse", "border_spacing", "caption_side"}
-    | {"orphans", "widows", "variables"}
+    | {"orphans", "widows", "page", "variables"}
 )
 
 # Arguments for Style.but().
@@ -94,7 +96,10 @@ class Style:
     z_index: int = 0
     overflow: str = "visible"
     opacity: float = 1.0
-    transform: tuple[tuple[str, Length, Length], ...] = ()
+    translate: Steps = ()
+    rotate: Steps = ()
+    scale: Steps = ()
+    transform: Steps = ()  # once computed, the three above come first in it
     transform_origin: tuple[Length, Length] = (Relative(0.5), Relative(0.5))
 
     box_sizing: str = "content-box"
@@ -151,8 +156,12 @@ class Style:
     row_gap: Length = 0.0
     column_gap: Length = 0.0
     grid_template_columns: tuple[Track, ...] = ()
-    grid_column_start: tuple[bool, int] | None = None  # whether it is a span, and the number
-    grid_column_end: tuple[bool, int] | None = None
+    grid_template_rows: tuple[Track, ...] = ()
+    grid_template_areas: tuple[tuple[str, ...], ...] = ()
+    grid_column_start: GridLine = None
+    grid_column_end: GridLine = None
+    grid_row_start: GridLine = None
+    grid_row_end: GridLine = None
 
     table_layout: str = "auto"
     border_collapse: str = "separate"
@@ -168,6 +177,7 @@ class Style:
     break_inside: str = "auto"
     orphans: int = 2
     widows: int = 2
+    page: str = ""  # the name of its @page rules
     size: tuple[float, float] = (595.2756, 841.8898)
 
     content: tuple[ContentPart, ...] | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from airflow_provider_nextstream.model.rendering import TemplateProblem
@@ -20,9 +21,9 @@ UNKNOWN = "jinja-value"
 
 # Unsupported properties that move or hide content. Any other unsupported property is decoration.
 _MOVES_CONTENT = frozenset(
-    {"columns", "column-count", "column-width", "writing-mode", "zoom", "clip-path", "mask", "mask-image", "page"}
-    | {"grid", "grid-template", "grid-template-areas", "grid-area", "grid-row", "grid-row-start", "grid-row-end"}
-    | {"grid-auto-flow", "rotate", "scale", "translate", "line-clamp", "-webkit-line-clamp", "content-visibility"}
+    {"columns", "column-count", "column-width", "writing-mode", "zoom", "clip-path", "mask", "mask-image"}
+    | {"grid", "grid-template"}
+    | {"grid-auto-flow", "line-clamp", "-webkit-line-clamp", "content-visibility"}
     | {"all", "shape-outside", "offset-path", "inline-size", "max-inline-size", "min-inline-size"}
 )
 _NO_EFFECT = frozenset({"none", "auto", "normal", "initial", "unset", "horizontal-tb", "row", "visible", "1"})
@@ -31,11 +32,26 @@ _UNSUPPORTED_WORDS = frozenset(
     {"min-content", "max-content", "fit-content", "wrap-reverse", "subgrid", "masonry", "run-in", "ruby", "footnote"}
     | {"bidi-override", "isolate-override", "revert", "revert-layer", "flow", "flex", "grid"}
 )
-_UNSUPPORTED_UNITS = frozenset({"vmin", "vmax", "lh", "rlh", "cap", "ic", "dvh", "dvw", "svh", "lvh", "cqw", "cqh"})
-_ALWAYS_REFUSED = frozenset({"size", "content", "string-set", "transform", "grid-template-columns", "grid-column"})
+_UNSUPPORTED_UNITS = frozenset({"lh", "rlh", "cap", "ic", "cqw", "cqh", "cqi", "cqb"})
+_ALWAYS_REFUSED = frozenset(
+    {
+        "size",
+        "content",
+        "string-set",
+        "transform",
+        "rotate",
+        "grid-template-columns",
+        "grid-column",
+        "grid-row",
+        "grid-area",
+    }
+)
 _DECORATION = ("background", "border", "color", "text-decoration", "list-style", "font-", "object-fit")
 # These change nothing on paper, so they are not worth a warning.
-_IRRELEVANT = ("-webkit-", "-moz-", "-ms-", "-o-", "mso-", "print-color-adjust", "color-adjust", "text-rendering")
+_IRRELEVANT = (
+    *("-webkit-", "-moz-", "-ms-", "-o-", "print-color-adjust", "color-adjust", "color-scheme", "text-rendering"),
+    *("mso-", "tab-stops", "tab-interval", "layout-grid", "punctuation-wrap", "text-autospace"),  # Word's
+)
 _MAX_SUBSTITUTED_TOKENS = 1000
 
 
@@ -54,6 +70,8 @@ class Block:
     declarations: list[Declaration]
     file: str
     problems: list[TemplateProblem]
+    # The place of its @layer among its siblings, at each level. The default is that of a style attribute.
+    layer: tuple[float, ...] = (-inf,)
 
 
 def read_block(nodes: Tokens, file: str) -> Block:
@@ -84,17 +102,20 @@ def _read_declaration(node: Token, block: Block) -> None:
     else:
         try:
             block.declarations.append(Declaration(name, tokens, node.important, line, expand(name, tokens)))
+            if name in ("background", "background-image") and "," in tokens:
+                block.problems.append(_problem(block.file, line, "A background's second image", refuses=False))
         except BadValueError:
             if not any(UNKNOWN in token.serialize() for token in tokens):
                 block.problems.append(value_problem(name, tokens, block.file, line))
 
 
 def value_problem(name: str, tokens: Tokens, file: str, line: int) -> TemplateProblem:
+    # A calc() of known parts fails only if it mixes numbers and lengths, and then a browser ignores it too.
     is_valid_css = name in _ALWAYS_REFUSED or any(
-        token.type == "function"
+        function_name(token) not in ("", "calc")
         or keyword(token) in _UNSUPPORTED_WORDS
         or (token.type == "dimension" and token.lower_unit in _UNSUPPORTED_UNITS)
-        for token in tokens
+        for token in walk(tokens)
     )
     # Without its background, white text would be on white paper.
     is_decoration = name.startswith(_DECORATION) and name not in ("background", "background-color")

@@ -54,6 +54,9 @@ a[href] { color: #0000ee; text-decoration: underline }
 mark { background: yellow; color: black }
 center { text-align: -webkit-center }
 bdi { unicode-bidi: isolate }
+rt { font-size: smaller }
+rt::before { content: "(" }
+rt::after { content: ")" }
 q::before { content: open-quote }
 q::after { content: close-quote }
 

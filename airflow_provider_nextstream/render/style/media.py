@@ -31,11 +31,22 @@ def _term_holds(term: Token) -> bool:
     tokens = significant(term.content)
     if len(tokens) < 3:
         return False
-    feature, comparison, value = keyword(tokens[0]), tokens[1], tokens[-1]
+    if not keyword(tokens[0]):  # (40rem <= width), or (40rem <= width < 60rem)
+        middle = next((index for index, token in enumerate(tokens) if keyword(token)), 0)
+        if middle < 2:
+            return False
+        holds = _compares(keyword(tokens[middle]), tokens[1] == "<", tokens[0])
+        rest = tokens[middle:]
+        return holds and (len(rest) < 3 or _compares(keyword(rest[0]), rest[1] == ">", rest[-1]))
+    feature = keyword(tokens[0])
+    return _compares(feature, feature.startswith("min-") or tokens[1] == ">", tokens[-1])
+
+
+def _compares(feature: str, is_least: bool, value: Token) -> bool:
     if not feature.endswith("width"):
         return keyword(value) in ("portrait", "light", "no-preference")
     try:
         is_wider = absolute_length(value, Context()) <= _PRINT_WIDTH
     except BadValueError:
         return False
-    return is_wider == (feature.startswith("min-") or comparison == ">")
+    return is_wider == is_least

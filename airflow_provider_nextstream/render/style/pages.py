@@ -1,15 +1,18 @@
 """The styles of pages and of their margin boxes."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
+from tinycss2 import serialize
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.style.cascade import Cascade
 from airflow_provider_nextstream.render.style.computed import Edges, Style
 from airflow_provider_nextstream.render.style.declarations import Block
 from airflow_provider_nextstream.render.style.element import Element
+from airflow_provider_nextstream.render.style.sheet import ONE_KIND_OF_PAGE
 from airflow_provider_nextstream.render.style.values import resolve
 
 _LARGEST_PDF_PAGE = 14_400
@@ -31,6 +34,11 @@ class PageStyles:
     def __init__(self, cascade: Cascade) -> None:
         self._cascade = cascade
         self._known: dict[tuple[Style, frozenset[str]], PageStyle] = {}
+        self._rules_by_name: dict[str, list[object]] = {}  # in a form that can be compared
+        for rule in cascade.page_rules:
+            if rule.name:
+                values = [(entry.name, serialize(entry.tokens)) for entry in rule.block.declarations]
+                self._rules_by_name.setdefault(rule.name, []).append((rule.conditions, rule.margin_box, values))
         self._first_guess = cascade.computer.viewport
         with suppress(DocumentError):  # @page may need variables that only the root element sets
             first = self.of(cascade.initial, 1)
@@ -45,6 +53,25 @@ class PageStyles:
         computer.viewport = first.width, first.height
         return root
 
+    def named(self, node: LexborNode, root: Element) -> Style:
+        """The root's style, with the name of the pages that its content asks for."""
+        if not self._rules_by_name:
+            return root.style
+        names = sorted(set(self._names_in(node, root))) or [""]
+        if any(self._rules_by_name.get(name) != self._rules_by_name.get(names[0]) for name in names):
+            raise DocumentError(
+                ErrorCode.RENDER_EXCEPTION, f"{ONE_KIND_OF_PAGE} This one mixes them. Remove the `page` property."
+            )
+        return root.style.but(page=names[0])
+
+    def _names_in(self, node: LexborNode, element: Element) -> Iterator[str]:
+        for child, inner in zip(*self._cascade.children(node, element), strict=True):
+            if inner is None:
+                if (child.text_content or "").strip():
+                    yield element.style.page
+            elif inner.style.display != "none" and inner.local_name != "svg":
+                yield from self._names_in(child, inner)
+
     def of(self, root: Style, number: int, *, blank: bool = False) -> PageStyle:
         """The style of the page with this number, counted from 1."""
         is_right = (number % 2 == 1) == (root.direction == "ltr")
@@ -54,8 +81,10 @@ class PageStyles:
         return page
 
     def _compute(self, root: Style, conditions: frozenset[str]) -> PageStyle:
-        rules = [rule for rule in self._cascade.page_rules if rule.conditions <= conditions]
-        rules.sort(key=lambda rule: (len(rule.conditions & {"first", "blank"}), len(rule.conditions)))
+        rules = [
+            rule for rule in self._cascade.page_rules if rule.name in ("", root.page) and rule.conditions <= conditions
+        ]
+        rules.sort(key=lambda rule: (rule.name, len(rule.conditions & {"first", "blank"}), len(rule.conditions)))
         blocks: dict[str, list[Block]] = {}
         for rule in rules:
             blocks.setdefault(rule.margin_box, []).append(rule.block)

@@ -123,9 +123,10 @@ def font_weight(tokens: Tokens, context: Context) -> int:
 
 def _line_height(tokens: Tokens, context: Context) -> Length:
     # A bare number is inherited as a factor, a percentage as the length it comes to.
-    if only(tokens).type == "number":
+    try:
         return Relative(_factor(tokens, context))
-    return resolve(_size(tokens, context), context.em)
+    except BadValueError:
+        return resolve(_size(tokens, context), context.em)
 
 
 def _decoration_line(tokens: Tokens, _context: Context) -> frozenset[str]:
@@ -144,6 +145,12 @@ def _running(tokens: Tokens, context: Context) -> str:
     if not _running_name(tokens, context):
         raise BadValueError
     return "running"
+
+
+def _page_name(tokens: Tokens, _context: Context) -> str:
+    if not (name := keyword(only(tokens))):
+        raise BadValueError
+    return "" if name == "auto" else name
 
 
 def _fits_content(tokens: Tokens, _context: Context) -> bool:
@@ -197,6 +204,7 @@ LONGHANDS: dict[str, Parser] = {
     "overflow": _one_of("visible hidden", clip="hidden", auto="hidden", scroll="hidden"),
     "opacity": _opacity,
     "transform": compound.transform,
+    **{name: compound.single_transform(name) for name in ("translate", "rotate", "scale")},
     "transform-origin": compound.position,
     "box-sizing": _one_of("content-box border-box"),
     "width": _either(_one_of("", auto=None, fit_content=None, max_content=None), _size),
@@ -226,6 +234,10 @@ LONGHANDS: dict[str, Parser] = {
     "row-gap": _either(_NO_SPACING, _size),
     "column-gap": _either(_NO_SPACING, _size),
     "grid-template-columns": compound.tracks,
+    "grid-template-rows": compound.tracks,
+    "grid-template-areas": compound.grid_areas,
+    "grid-row-start": compound.grid_line,
+    "grid-row-end": compound.grid_line,
     "grid-column-start": compound.grid_line,
     "grid-column-end": compound.grid_line,
     "table-layout": _one_of("auto fixed"),
@@ -239,6 +251,7 @@ LONGHANDS: dict[str, Parser] = {
     "break-inside": _one_of("auto avoid", avoid_page="avoid"),
     "orphans": _integer,
     "widows": _integer,
+    "page": _page_name,
     "size": compound.page_size,
     "content": generated.content,
     "string-set": generated.string_set,

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from tinycss2 import parse_component_value_list
 
+from airflow_provider_nextstream.render.style.compound import lowest_picture
 from airflow_provider_nextstream.render.style.computed import CORNERS, SIDES
 from airflow_provider_nextstream.render.style.properties import LONGHANDS
 from airflow_provider_nextstream.render.style.values import BadValueError, Context, Token, Tokens, keyword, split_at
@@ -105,7 +106,9 @@ def _font(_longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
 def _background(_longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
     parts: dict[str, list[Token]] = {}
     geometry = "background-position"
-    for token in split_at(tokens, ",")[-1]:
+    layer, lowest = lowest_picture(tokens), split_at(tokens, ",")[-1]
+    color = [token for token in lowest if token not in layer and _accepts("background-color", [token])]
+    for token in (*layer, *color):
         if token == "/":
             geometry = "background-size"
         elif keyword(token) not in ("fixed", "scroll", "border-box", "padding-box"):
@@ -133,6 +136,11 @@ def _slashed(longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
     return dict(zip(longhands, split_at(tokens, "/"), strict=False))
 
 
+def _grid_area(longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
+    is_name = len(tokens) == 1 and keyword(tokens[0])
+    return (_same if is_name else _slashed)(longhands, tokens)
+
+
 def _of_sides(pattern: str, sides: tuple[str, ...] = SIDES) -> tuple[str, ...]:
     return tuple(pattern.format(side) for side in sides)
 
@@ -158,6 +166,8 @@ _SHORTHANDS: dict[str, tuple[tuple[str, ...], Expander]] = {
     "place-items": (("align-items", "justify-items"), _around),
     "place-self": (("align-self", "justify-self"), _around),
     "grid-column": (("grid-column-start", "grid-column-end"), _slashed),
+    "grid-row": (("grid-row-start", "grid-row-end"), _slashed),
+    "grid-area": (("grid-row-start", "grid-column-start", "grid-row-end", "grid-column-end"), _grid_area),
     "position": (("position", "running"), _same),
     "width": (("width", "fits-content"), _same),
     "float": (("floats",), _same),

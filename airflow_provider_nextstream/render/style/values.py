@@ -14,10 +14,13 @@ Color: TypeAlias = tuple[float, float, float, float]
 PX = 0.75
 MEDIUM = 16 * PX
 BLACK: Color = (0.0, 0.0, 0.0, 1.0)
+_SYSTEM_COLORS = {"windowtext": "black", "canvastext": "black", "window": "white", "canvas": "white"}
 _POINTS_PER_UNIT = {"px": PX, "pt": 1.0, "pc": 12.0, "in": 72.0, "cm": 72 / 2.54, "mm": 72 / 25.4, "q": 72 / 101.6}
 _EMS_PER_UNIT = {"em": 1.0, "ex": 0.5, "ch": 0.55}
+_VIEWPORT_UNITS = {kind + unit for kind in ("", "d", "s", "l") for unit in ("vw", "vh", "vmin", "vmax")}
 _DEGREES_PER_UNIT = {"deg": 1.0, "rad": 180 / math.pi, "turn": 360.0, "grad": 0.9}
 _LARGEST_NUMBER = 1e9
+_INFINITY = 1e6  # as in the pill shape `border-radius: calc(infinity * 1px)`
 
 
 class BadValueError(Exception):
@@ -87,9 +90,10 @@ def url(token: Token) -> str | None:
 
 
 def number(token: Token) -> float:
-    if token.type != "number":
+    value, is_length = _term(token, Context())
+    if is_length:
         raise BadValueError
-    return _bounded(token.value)
+    return value.points
 
 
 def angle(token: Token) -> float:
@@ -115,8 +119,10 @@ def absolute_length(token: Token, context: Context) -> float:
 
 
 def color(token: Token, context: Context) -> Color:
+    if function_name(token) == "color-mix":
+        return _mix(split_at(token.arguments, ",")[1:], context)
     try:
-        parsed = parse_color(token)
+        parsed = parse_color(_SYSTEM_COLORS.get(keyword(token), token))
         if parsed is None:
             raise BadValueError
         if isinstance(parsed, str):
@@ -126,6 +132,31 @@ def color(token: Token, context: Context) -> Color:
         raise BadValueError from None
     red, green, blue = (min(max(float(channel or 0), 0.0), 1.0) for channel in channels)
     return red, green, blue, float(parsed.alpha)
+
+
+def _mix(parts: list[list[Token]], context: Context) -> Color:
+    """Always in sRGB, which is exact for the usual case: one colour with `transparent`."""
+    if len(parts) != 2:
+        raise BadValueError
+    colors = [color(only([token for token in part if token.type != "percentage"]), context) for part in parts]
+    first, second = (next((t.value for t in part if t.type == "percentage"), None) for part in parts)
+    if first is None:
+        first = 50 if second is None else 100 - second
+    shares = first, 100 - first if second is None else second
+    if not all(0 <= share <= 100 for share in shares):
+        raise BadValueError
+    return mean_color(colors, shares, max(sum(shares), 100))
+
+
+def mean_color(colors: Sequence[Color], shares: Sequence[float], whole: float) -> Color:
+    weights = [each[3] * share for each, share in zip(colors, shares, strict=True)]
+    if not (total := sum(weights)):
+        return 0.0, 0.0, 0.0, 0.0
+    red, green, blue = (
+        sum(each[channel] * weight for each, weight in zip(colors, weights, strict=True)) / total
+        for channel in range(3)
+    )
+    return red, green, blue, total / whole
 
 
 def _from_oklab(parsed: Any) -> list[float]:
@@ -148,7 +179,9 @@ def _bounded(value: float) -> float:
 def _term(token: Token, context: Context) -> tuple[Relative, bool]:
     """A value inside calc(), and whether it is a length rather than a bare number."""
     if token.type == "number":
-        return Relative(0.0, number(token)), False
+        return Relative(0.0, _bounded(token.value)), False
+    if keyword(token) == "infinity":
+        return Relative(0.0, _INFINITY), False
     if token.type == "percentage":
         return Relative(_bounded(token.value) / 100), True
     if token.type == "dimension":
@@ -160,7 +193,9 @@ def _term(token: Token, context: Context) -> tuple[Relative, bool]:
         return _sum(significant(token.arguments), context)
     if name in ("min", "max", "clamp"):
         values = [_sum(part, context)[0] for part in split_at(token.arguments, ",")]
-        if not any(value.share for value in values):
+        if name == "min" and len(values) > 1 and Relative(1.0) in values:
+            values.remove(Relative(1.0))  # no box gets wider than its container in any case
+        if len(values) == 1 or not any(value.share for value in values):
             return sorted(values)[{"min": 0, "max": -1, "clamp": len(values) // 2}[name]], True
     raise BadValueError
 
@@ -172,8 +207,11 @@ def _unit(unit: str, context: Context) -> float:
         return _EMS_PER_UNIT[unit] * context.em
     if unit == "rem":
         return context.rem
-    if unit in ("vw", "vh"):
-        return context.viewport[unit == "vh"] / 100
+    if unit in _VIEWPORT_UNITS:
+        across, down = context.viewport
+        return {"vw": across, "vh": down, "vmin": min(across, down), "vmax": max(across, down)}[
+            unit.lstrip("dsl")
+        ] / 100
     raise BadValueError
 
 

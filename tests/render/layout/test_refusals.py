@@ -43,6 +43,13 @@ AT_TOP = "position: absolute; top: 0; left: 0"
         ("", "@page { @top-left { content: counter(page) } }", "is blank"),
         ("<div> <p hidden>secret</p> </div>", "", "is blank"),
         ("<iframe src=a.html></iframe>", "", "cannot be printed"),
+        (f"<table>{'<td>1,234,567.00' * 14}</table>", "", "an amount is too wide"),
+        ("<p style='width: 30pt; overflow-wrap: anywhere'>-1\u202f234,00\u00a0€</p>", "", "an amount is too wide"),
+        ("<img src='' alt=secret>", "", "has no src"),
+        ("<p>secret</p><p style='page: wide'>b</p>", "@page wide { size: landscape }", "mixes them"),
+        ("<p>secret</p>", "p:not(:has(b)) { color: red }", "selector :has"),
+        ("<p>secret</p>", "@container (width > 9em) { p { color: red } }", "@container"),
+        ("<p style='display: grid'><b>secret</b><b>b</b></p>", "b { grid-area: 1 / 1 }", "over other text"),
         ("<p style='column-count: 2'>secret</p>", "", "'column-count' is not supported"),
         ("<p>secret</p>", "p { --w: min(50%, 9pt); width: var(--w) }", "'width' is not supported"),
     ],
@@ -60,9 +67,8 @@ def test_a_stamp_may_lie_across_text(css):
 
 
 def test_unsupported_css_that_matches_nothing_does_no_harm():
-    assert typeset("<p>x</p>", ".unused { column-count: 2 } p { box-shadow: 0 0 1px; cursor: pointer }").words() == [
-        "x"
-    ]
+    css = ".unused { column-count: 2 } .unused:has(b) { color: red } p { box-shadow: 0 0 1px; cursor: pointer }"
+    assert typeset("<p>x</p>", css).words() == ["x"]
 
 
 @pytest.mark.parametrize("display", ["block", "table-cell", "inline-block", "flex", "inline-table", "grid", "inline"])
@@ -119,6 +125,10 @@ def calls_made(html):
         ("<p>", "some <b>more words</b> "),
         ("<p>", "x" * 50),
         ("<div style='display: flex; flex-wrap: wrap'>", "<p style='width: 45%'>a</p>"),
+        (
+            "<div style='display: grid; grid-template-columns: 1fr 1fr'>",
+            "<p style='grid-row: span 2'>a</p><p>b<p>c</p>",
+        ),
         ("<ol>", "<li>a"),
     ],
 )

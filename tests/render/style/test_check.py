@@ -23,17 +23,15 @@ def verdicts(name, source, **others):
         "p { columns: 2 }",
         "p { width: min(50%, 9em) }",
         "p { transform: skew(9deg) }",
-        "p { grid-area: head }",
-        "p { page: wide }",
+        "p { grid-auto-flow: column }",
         "p { -webkit-background-clip: text }",
-        "p { background: color-mix(in srgb, red, blue) }",
+        "p { background: paint(waves) }",
         "p::after { content: leader('.') }",
         "p:has(b) { color: red }",
-        "p { b { color: red } }",
+        "p { b { zoom: 2 } }",
         "p { background: url(https://example.com/a.png) }",
-        "@page wide { size: A4 }",
         "@page { size: A0 }",
-        "@layer base { p { color: red } }",
+        "@container (width > 9em) { p { color: red } }",
         "@import 'gone.css';",
     ],
 )
@@ -47,7 +45,11 @@ def test_what_would_move_or_hide_content_refuses(css):
         "p { box-shadow: 0 0 2px }\nb { box-shadow: none }",
         "p { colour: red }",
         "p { margin: none }",
-        "p { color: color-mix(in srgb, red, blue) }",
+        "p { color: light-dark(red, blue) }",
+        "p { margin: calc(2 * 3) }",
+        "p { background: url(a.png), linear-gradient(red, blue) }",
+        "@page wide { size: A4 }",
+        "@font-face { font-family: Gone; src: url(gone.woff2) }",
         "p { display: -webkit-box }",
         "@keyframes spin { to { color: red } }",
         "@import url('https://fonts.googleapis.com/css2?family=Inter');",
@@ -75,7 +77,7 @@ def test_a_template_is_checked_around_its_jinja():
     </style>
     <p {% if a > b %}class="x"{% endif %} style="zoom: 2"><img src="{{ logo }}">
     <img src="https://example.com/logo.png"><svg style="zoom: 2"></svg>"""
-    assert verdicts("a.html", source, linked="\np { rotate: 9deg }") == [
+    assert verdicts("a.html", source, linked="\np { zoom: 2 }") == [
         ("a.html", 6, True),
         ("a.html", 8, True),
         ("a.html", 9, True),
