@@ -16,7 +16,7 @@ class PollingTrigger(BaseTrigger):
     """Its one event holds `found`, or else `error`, the message of a mistake that waiting cannot mend."""
 
     def __init__(self, poke_interval: float) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.poke_interval = poke_interval
         self._hooks: dict[str | None, NextStreamHook] = {}
 
