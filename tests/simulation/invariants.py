@@ -142,7 +142,10 @@ def the_last_overwrite_stands(facts):
         is_last = last_offsets[row.target] == row.source_offset
         if is_last and line.get("overwrite") and not is_bad(line) and "idempotency_key" not in line:
             held = facts.by_target[row.target][-1]
-            is_fresh = (held.document, held.templates) == (line["data"]["document"], facts.world.templates)
+            was_away = row.source_file in run.run.removed  # and so may have missed a reissue
+            is_fresh = held.document == line["data"]["document"] and (
+                was_away or held.templates == facts.world.templates
+            )
             assert is_fresh or held.document not in facts.asked_for, f"{held.attempt} left {row.target} stale"
 
 

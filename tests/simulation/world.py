@@ -22,7 +22,7 @@ class SimulatedRun:
     scope: str
     emits_skipped: bool
     files: dict = field(default_factory=dict)  # the lines of each source file that is there now
-    removed: dict = field(default_factory=dict)
+    removed: dict = field(default_factory=dict)  # as they last were, also once they are back
 
     @property
     def folder(self):
@@ -94,7 +94,7 @@ class World:
     def _change_source(self, run):
         name = self.random.choice(["a.jsonl", "b.jsonl", "c.jsonl", "e.jsonl.gz"])
         if name not in run.files:
-            self._put(run, name, run.removed.pop(name, None) or self._workload.lines(4), "file added")
+            self._put(run, name, run.removed.get(name) or self._workload.lines(4), "file added")
             return
         others = any(lines for other, lines in run.files.items() if other != name)
         if others and self.random.random() < 0.35:
