@@ -59,6 +59,8 @@ def _folder_problems(assets: Assets, names: Iterable[str]) -> list[TemplateProbl
             paths.add(path)
         except DocumentError as error:
             problems.add(TemplateProblem(name, 1, error.message, refuses=True))
-    for path in paths:
-        problems.update(check_source(assets, path, words or None))
+    checked: set[str] = set()
+    for path in sorted(paths, key=lambda path: (path.lower().endswith(_STYLE_SUFFIX), path)):
+        if path not in checked:
+            problems.update(check_source(assets, path, words or None, checked))
     return sorted(problems, key=lambda problem: (problem.file, problem.line, problem.message))

@@ -136,6 +136,7 @@ def _use_user_units(root: Any, view_box: tuple[float, float, float, float]) -> N
     for style in root.iter(f"{{{_SVG}}}style"):
         style.text = restate(style.text or "")
     root.set("font-size", root.get("font-size", "16"))
+    root.set("stroke-width", root.get("stroke-width", "1"))  # without it, fpdf2 leaves out an inherited stroke
     root.set("viewBox", " ".join(map(str, view_box)))
     for name in ("width", "height"):
         root.attrib.pop(name, None)

@@ -102,10 +102,6 @@ class Cascade:
             self.size += 1
         return nodes, placed
 
-    def anonymous(self, parent: Style, css: str = "display:block") -> Style:
-        """The style of a box that the document implies but has no element for."""
-        return self.style(parent, (self.inline_block(css),), MEDIUM)
-
     def style(self, parent: Style, blocks: tuple[Block, ...], rem: float) -> Style:
         if (style := self._styles.get((parent, blocks))) is None:
             style = self._styles[parent, blocks] = self.computer.compute(blocks, parent, rem)

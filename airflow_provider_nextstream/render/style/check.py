@@ -26,17 +26,19 @@ def markup_words(source: str) -> set[str]:
     return {word for text in markup for word in _WORD.findall(text.lower().removesuffix("/"))}
 
 
-def check_source(assets: Assets, name: str, words: Set[str] | None = None) -> list[TemplateProblem]:
+def check_source(
+    assets: Assets, name: str, words: Set[str] | None = None, checked: set[str] | None = None
+) -> list[TemplateProblem]:
     """The problems in a style sheet or a template's source, and in the sheets it links. A warning is given once.
 
     With the `words` of all templates, rules that match nothing in them are passed over. Should data make one match,
-    that document is refused.
+    that document is refused. `checked` collects the linked sheets, so that each is read once for all templates.
     """
     try:
         source = assets.text(name)
     except DocumentError as error:
         return [TemplateProblem(name, 1, error.message, True)]
-    sheet = Sheet(assets)
+    sheet = Sheet(assets, checked=checked)
     blocks: list[Block] = []
     if name.lower().endswith(".css"):
         # A style sheet may be pulled into a template with {% include %}, and then may hold Jinja too.

@@ -121,6 +121,8 @@ def _step(name: str, arguments: Tokens, context: Context) -> tuple[str, Length, 
             return "scale", _scale_factor(across), 1.0
         case "scaley", [down]:
             return "scale", 1.0, _scale_factor(down)
+        case "skew" | "skewx" | "skewy", _ if not any(map(angle, arguments)):  # Tailwind writes every step
+            return "translate", 0.0, 0.0
         case "translatez", [_]:
             return "translate", 0.0, 0.0
         case ("translate", [across, down]) | ("translate3d", [across, down, _]):

@@ -72,6 +72,7 @@ class Sheet:
     pages: list[PageRule] = field(default_factory=list)
     faces: list[FontFace] = field(default_factory=list)
     problems: list[TemplateProblem] = field(default_factory=list)
+    checked: set[str] | None = None  # if given, files in it are not read again, and those that are read join it
     _importing: tuple[str, ...] = ()
     _layers: dict[tuple[_Layer, str | int], int] = field(default_factory=dict)
 
@@ -93,6 +94,10 @@ class Sheet:
             if UNKNOWN not in address:
                 self._report(file, line, error.message)
             return
+        if self.checked is not None:
+            if path in self.checked:
+                return
+            self.checked.add(path)
         if len(self._importing) >= _MAX_IMPORT_DEPTH:
             self._report(file, line, f"Style sheets import each other more than {_MAX_IMPORT_DEPTH} deep.")
         elif path not in self._importing:

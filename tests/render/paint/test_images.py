@@ -161,6 +161,11 @@ def test_current_color_is_the_text_colour_around_an_inline_svg(own, expected):
     assert shown(load_svg(Assets({}), markup, "", (0, 0, 1, 1))) == list(expected) * 4
 
 
+def test_an_icon_inherits_a_stroke_that_has_no_stated_width():
+    markup = '<svg viewBox="0 0 1 1" fill="none" stroke="red"><path d="M0 .5h1"/></svg>'
+    assert shown(load_svg(Assets({}), markup, "")) == list(RED) * 4
+
+
 def test_an_svg_keeps_its_shape_and_takes_no_colour_from_the_page():
     image = load_svg(Assets({}), '<svg viewBox="0 0 1 2"><rect width="1" height="2"/></svg>', "")
     canvas = new_canvas()

@@ -104,4 +104,4 @@ def test_separate_transform_properties_act_like_transform():
         return typeset(f"<p style='width: 50pt; {css}'>x</p>").canvas.finish()
 
     separate = pdf("scale: 50%; rotate: 30deg; translate: 9pt 5pt")
-    assert separate == pdf("transform: translate3d(9pt, 5pt, 0) rotate(30deg) scale(.5)") != pdf("")
+    assert separate == pdf("transform: translate3d(9pt, 5pt, 0) rotate(30deg) skewX(0) scale(.5)") != pdf("")
