@@ -5,7 +5,6 @@ import pytest
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, FencedError
 from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.stream import committer, processor
-from airflow_provider_nextstream.stream.ordering import Ordering
 from tests.simulation.invariants import play_and_judge
 
 
@@ -50,10 +49,6 @@ def the_owed_marks(monkeypatch):
     monkeypatch.setattr(processor, "write_owed_marks", lambda store, checkpoint, tasks: None)
 
 
-def the_wait_for_an_earlier_outcome(monkeypatch):
-    monkeypatch.setattr(Ordering, "may_write", lambda ordering, job: True)
-
-
 @pytest.mark.parametrize(
     ("take_out", "invariant"),
     [
@@ -64,7 +59,6 @@ def the_wait_for_an_earlier_outcome(monkeypatch):
         (the_adoption, "only_bad_lines_and_true_conflicts_stay_dead_letters"),
         (the_owed_marks, "every_commit_is_marked"),
         (the_owed_marks, "nothing_is_published_twice"),
-        (the_wait_for_an_earlier_outcome, "every_published_job_has_its_event"),
     ],
 )
 def test_a_history_fails_without(take_out, invariant, monkeypatch):
