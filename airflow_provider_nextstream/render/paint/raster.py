@@ -4,7 +4,7 @@ import io
 import struct
 from contextlib import suppress
 
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags, ImageFile, ImageOps
 from PIL import Image as Pillow
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
@@ -64,6 +64,8 @@ def normalised(data: bytes) -> bytes:
 
 def _decode(data: bytes) -> Pillow.Image:
     too_large = DocumentError(ErrorCode.LIMIT_EXCEEDED, f"It has more than {MAX_IMAGE_PIXELS:,} pixels. Scale it down.")
+    # Importing WeasyPrint turns this on for the whole process, and half a picture would then pass for a whole one.
+    was_lenient, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
     try:
         picture = Pillow.open(io.BytesIO(data), formats=_FORMATS)
         if picture.width * picture.height > MAX_IMAGE_PIXELS:
@@ -77,6 +79,8 @@ def _decode(data: bytes) -> Pillow.Image:
         raise DocumentError(
             ErrorCode.RENDER_EXCEPTION, "It is damaged, or is not PNG, JPEG, GIF, WebP or SVG."
         ) from None
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = was_lenient
     return picture
 
 

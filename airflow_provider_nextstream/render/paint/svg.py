@@ -136,7 +136,9 @@ def _use_user_units(root: Any, view_box: tuple[float, float, float, float]) -> N
     for style in root.iter(f"{{{_SVG}}}style"):
         style.text = restate(style.text or "")
     root.set("font-size", root.get("font-size", "16"))
-    root.set("stroke-width", root.get("stroke-width", "1"))  # without it, fpdf2 leaves out an inherited stroke
+    # fpdf2 takes a stated width for the sign that there is a stroke, so both defaults are spelt out.
+    root.set("stroke", root.get("stroke", "none"))
+    root.set("stroke-width", root.get("stroke-width", "1"))
     root.set("viewBox", " ".join(map(str, view_box)))
     for name in ("width", "height"):
         root.attrib.pop(name, None)

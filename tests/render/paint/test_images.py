@@ -110,7 +110,8 @@ def test_an_image_used_twice_is_embedded_once():
     [b"", b"%PDF-1.7", saved(quarters())[:70], saved(quarters(), "JPEG")[:-60], saved(quarters(), "TIFF"), b"<html/>"],
     ids=["empty", "pdf", "png cut short", "jpeg cut short", "tiff", "web page"],
 )
-def test_a_damaged_image_is_refused_by_name(data):
+def test_a_damaged_image_is_refused_by_name(data, monkeypatch):
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)
     with pytest.raises(DocumentError, match=r"The image 'logo\.png' cannot be used"):
         loaded(data)
 
