@@ -2,8 +2,9 @@
 
 import gzip
 import zlib
+from collections.abc import Callable
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -16,9 +17,7 @@ to_json = msgspec.json.Encoder(decimal_format="number").encode
 to_canonical_json = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
 
 
-@cache
-def decoder_for(kind: Any) -> "msgspec.json.Decoder[Any]":
-    return msgspec.json.Decoder(kind, float_hook=Decimal)
+decoder_for: Callable[[Any], "msgspec.json.Decoder[Any]"] = cache(partial(msgspec.json.Decoder, float_hook=Decimal))
 
 
 def from_json(data: bytes | str, kind: type[T], where: str) -> T:

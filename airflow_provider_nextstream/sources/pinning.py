@@ -26,7 +26,9 @@ def pin_files(previous: SourcePlan, listing: Listing, reading: str, *, missing: 
     parts = [replace(part, replaced=True) if is_outdated(part) else part for part in previous.parts]
     if reissue:
         # In their first order and before what is new, so that the last overwrite of a target stays the last.
-        parts += [SourcePart((file,), reissue=True) for file in known if file in unchanged]
+        # A file that has gone is among them: its dead letter says that its documents were not reissued.
+        again = [file for file in known if file.key not in superseded and file.key not in missing]
+        parts += [SourcePart((file,), reissue=True) for file in again]
     parts += [SourcePart((file,)) for file in fresh]
     return Pinning(SourcePlan(tuple(parts), reading), superseded, digest_of(listing.files, reading))
 

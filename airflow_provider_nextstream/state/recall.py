@@ -51,7 +51,7 @@ class Recall:
         self._lead, self._lookups = None, 0
         self._held.clear()
         checkpoint = Checkpoints(self._store).load(place.run)
-        self._ledger = checkpoint and Ledger(self._store, checkpoint)
+        self._ledger = Ledger(self._store, checkpoint) if checkpoint else None
         self._unread = iter(range(place.segment, checkpoint.last_segment + 1 if checkpoint else 0))
 
     def _search(self, key: str) -> JobTerminalEvent | None:

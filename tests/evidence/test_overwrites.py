@@ -120,3 +120,16 @@ def test_an_attempt_that_was_taken_over_does_not_replace_another_runs_document(s
     with pytest.raises(FencedError):
         site.run()
     assert holds(site, "corrected")
+
+
+def test_a_reissue_names_a_file_that_has_gone_and_finishes_when_it_is_back(site):
+    site.write("a.jsonl", [version("a")])
+    site.run(**edit_templates(site, "first"))
+    site.source.delete("a.jsonl")
+    templates = edit_templates(site, "second")
+
+    assert site.run(**templates).faults
+    site.write("a.jsonl", [version("a")])
+
+    assert site.run(**templates).faults == []
+    assert [row.error_code or row.status for row in site.rows()] == ["committed", "SPEC-SOURCE-MISSING", "committed"]

@@ -138,13 +138,14 @@ def the_last_overwrite_stands(facts):
         return
     [run] = facts.runs
     last_offsets = {row.target: row.source_offset for row in run.rows if not row.repeat}
+    missing = {it.source_file for it in run.open_letters if it.last_error_code == "SPEC-SOURCE-MISSING"}
     for line, row in run.lines:
         is_last = last_offsets[row.target] == row.source_offset
         if is_last and line.get("overwrite") and not is_bad(line) and "idempotency_key" not in line:
             held = facts.by_target[row.target][-1]
-            was_away = row.source_file in run.run.removed  # and so may have missed a reissue
+            is_missed = row.source_file in missing
             is_fresh = held.document == line["data"]["document"] and (
-                was_away or held.templates == facts.world.templates
+                is_missed or held.templates == facts.world.templates
             )
             assert is_fresh or held.document not in facts.asked_for, f"{held.attempt} left {row.target} stale"
 

@@ -257,3 +257,16 @@ def test_marks_suffice_once_the_earlier_ledger_is_gone(world):
         world.state.delete(info.key)
 
     assert world.process(items).skipped_by_idempotency == 600
+
+
+def test_a_version_is_replaced_only_once_its_event_is_durable(world, monkeypatch):
+    offsets, replace = [], world.target.replace
+
+    def noting(*args, **options):
+        offsets.append(world.checkpoint.committed_offset)
+        return replace(*args, **options)
+
+    monkeypatch.setattr(world.target, "replace", noting)
+    world.process([manifest(1, data=version, overwrite=True) for version in range(4)])
+
+    assert offsets == [1, 2, 3]
