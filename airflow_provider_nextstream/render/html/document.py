@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_HTML_DEPTH
+from airflow_provider_nextstream.render.html.hints import LIST_NUMBER
 
 UNPRINTABLE_TAGS = frozenset({"iframe", "object", "embed", "video", "audio", "canvas", "math"})
 
@@ -35,10 +36,12 @@ class Document:
         self.title: str | None = None
         self.has_inner_links = 'href="#' in html or "href='#" in html
         sheets = []
-        for node in tree.css("style, link, title"):
+        for node in tree.css("style, link, title, ol[reversed]"):
             attributes = node.attributes
             media = attributes.get("media") or ""
-            if node.tag == "link":
+            if node.tag == "ol":
+                _number_downwards(node)
+            elif node.tag == "link":
                 if (attributes.get("rel") or "").lower().split() == ["stylesheet"]:
                     sheets.append(SheetSource(attributes.get("href") or "", True, media))
             elif _is_in_svg(node):
@@ -48,6 +51,20 @@ class Document:
             elif self.title is None:
                 self.title = " ".join(node.text().split()) or None
         self.sheets = tuple(sheets)
+
+
+def _number_downwards(ordered_list: LexborNode) -> None:
+    items = [child for child in ordered_list.iter() if child.tag == "li"]
+    number = _integer(ordered_list, "start", len(items))
+    for item in items:
+        number = _integer(item, "value", number)
+        item.attrs["value"] = str(number)
+        number -= 1
+
+
+def _integer(node: LexborNode, attribute: str, default: int) -> int:
+    text = node.attributes.get(attribute) or ""
+    return int(text) if LIST_NUMBER.fullmatch(text) else default
 
 
 def control_text(node: LexborNode) -> str:

@@ -10,6 +10,7 @@ HINT_ATTRIBUTES = frozenset(
     | {"color", "face", "size", "text", "type", "start", "value", "hspace", "vspace", "clear", "dir", "rules"}
     | {"background"}
 )
+LIST_NUMBER = re.compile(r"-?\d{1,9}")
 
 _DIMENSION = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(%?)")
 _BARE_HEX = re.compile(r"[0-9a-f]{6}", re.IGNORECASE)
@@ -71,9 +72,9 @@ def _declarations(tag: str, name: str, value: str) -> Iterator[str]:
             yield f"border-width:{length} 0 0"
         case "type", "ol" | "ul" | "li":
             yield f"list-style-type:{_LIST_TYPES.get(value, value)}"
-        case "start", "ol" if re.fullmatch(r"-?\d{1,9}", value):
+        case "start", "ol" if LIST_NUMBER.fullmatch(value):
             yield f"counter-reset:list-item {int(value) - 1}"
-        case "value", "li" if re.fullmatch(r"-?\d{1,9}", value):
+        case "value", "li" if LIST_NUMBER.fullmatch(value):
             yield f"counter-set:list-item {value}"
         case "hspace" | "vspace", "img" if length:
             yield f"margin-{'inline' if name == 'hspace' else 'block'}:{length}"

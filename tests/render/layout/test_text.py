@@ -172,6 +172,11 @@ def test_title_and_language_reach_the_canvas():
     assert (canvas.title, canvas.language) == ("Rechnung 1", "de")
 
 
+def test_a_reversed_list_counts_down():
+    printed = typeset("<ol reversed><li>a<li>b</ol><ol reversed start=9><li>c<li value=4>d<li>e</ol>")
+    assert " ".join(printed.words()) == "2. a 1. b 9. c 4. d 3. e"
+
+
 def test_list_markers_and_counters():
     printed = typeset(
         "<ol start=4><li>a<ol type=a><li>b<li value=27>c</ol><li>d</ol><ul><li>e</ul><h2>f</h2><h2>g</h2>",
