@@ -2,7 +2,9 @@
 
 from airflow_provider_nextstream.hooks.connections import find_connection
 from airflow_provider_nextstream.hooks.nextstream import NextStreamHook
+from airflow_provider_nextstream.hooks.places import refuse_relative
 from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.outbox.sinks.folder import FolderSink
 from airflow_provider_nextstream.outbox.sinks.opening import open_sink
 from airflow_provider_nextstream.outbox.sinks.protocol import Sink
 
@@ -14,7 +16,10 @@ def sink_through_hooks(address: str, conn_id: str | None, state_hook: NextStream
     if address.startswith(_WEBHOOK):
         return _webhook(conn_id, path=address.removeprefix(_WEBHOOK))
     aws = state_hook if conn_id is None else NextStreamHook(conn_id)
-    return open_sink(address, aws.opener, aws_client=aws.client, webhook=lambda url: _webhook(conn_id, url=url))
+    sink = open_sink(address, aws.opener, aws_client=aws.client, webhook=lambda url: _webhook(conn_id, url=url))
+    if isinstance(sink, FolderSink):
+        refuse_relative("sink", address)
+    return sink
 
 
 def _webhook(conn_id: str | None, *, url: str | None = None, path: str = "") -> Sink:

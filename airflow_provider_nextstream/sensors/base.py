@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import BaseSensorOperator, Context, PokeReturnValue, conf
 
-from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.errors import SetupError, StoreError
 from airflow_provider_nextstream.operators.verdict import retrying_only_what_may_pass
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class DeferrableSensor(BaseSensorOperator):
 
     def execute_complete(self, context: Context, event: dict[str, Any]) -> Any:
         if "error" in event:
-            raise SetupError(event["error"])
+            raise (SetupError if event["final"] else StoreError)(event["error"])
         return event["found"]
 
     # Errors are translated outside Airflow's handling, where soft_fail would pass a mistake off as "nothing came".

@@ -13,7 +13,7 @@ from airflow_provider_nextstream.stores.protocol import ObjectStore
 
 
 class PollingTrigger(BaseTrigger):
-    """Its one event holds `found`, or else `error`, the message of a mistake that waiting cannot mend."""
+    """Its one event holds `found`; or else `error`, a message, with `final` true if no retry can mend it."""
 
     def __init__(self, poke_interval: float) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -40,8 +40,9 @@ class PollingTrigger(BaseTrigger):
         try:
             while (found := await check()) is None:
                 await asyncio.sleep(self.poke_interval)
-        except SetupError as error:
-            yield TriggerEvent({"error": str(error)})
+        except Exception as error:  # under soft_fail, Airflow would pass a crashed trigger off as "nothing came"
+            self.log.exception("The check failed.")
+            yield TriggerEvent({"error": str(error) or repr(error), "final": isinstance(error, SetupError)})
         else:
             yield TriggerEvent({"found": found})
 

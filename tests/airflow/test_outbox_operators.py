@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from airflow.sdk import Asset
+from airflow.sdk import Asset, task_group
 from airflow.sdk.exceptions import AirflowFailException
 
 from airflow_provider_nextstream.operators import (
@@ -15,8 +16,8 @@ from airflow_provider_nextstream.operators import (
 )
 from airflow_provider_nextstream.outbox.sinks.protocol import EventRefusedError
 from demo.cluster import aws_connection
+from tests.support.gateway import Gateway
 from tests.support.outbox import SECRET, webhook
-from tests.support.recording_proxy import recording_proxy
 from tests.support.runs import manifest
 
 
@@ -45,6 +46,34 @@ def test_a_task_that_is_mapped_over_sources_is_followed_in_each(run, site):
     for index in range(2):
         run.execute(run.add_render(site, target_uri=f"{site.root}/out-{index}"), map_index=index, mapped=2)
     assert [it["delivered"] for it in relay(run, lambda event: None)["runs"]] == [3, 3]
+
+
+def test_in_a_mapped_task_group_each_copy_follows_its_own_run(run, site):
+    events = []
+
+    @task_group(dag=run.dag)
+    def tenant(name):
+        run.add_render(site)
+        run.add(NextStreamRelayOperator, "mail", consumer="mailer", run_task_id="tenant.render", sink=events.append)
+
+    with run.dag:
+        tenant.expand(name=["a", "b"])
+    render, mail = run.dag.get_task("tenant.render"), run.dag.get_task("tenant.mail")
+    for index in range(2):
+        render.target_uri = f"{site.root}/out-{index}"
+        run.execute(render, map_index=index, mapped=2)
+
+    assert run.execute(mail, map_index=1, mapped=2)["delivered"] == 3
+    assert {event.run_id for event in events} == {f"{run.default_id('tenant.render')}/1"}
+    run.xcoms.clear()  # as when the task is tried again
+    assert run.execute(mail, map_index=0, mapped=2)["delivered"] == 3
+
+
+def test_events_are_not_relayed_to_the_workers_own_folder(run, site, monkeypatch):
+    monkeypatch.chdir(site.root)
+    run.render(site)
+    with pytest.raises(AirflowFailException, match="sink is 'acme/events/', a path under"):
+        relay(run, "acme/events/")
 
 
 def test_a_run_must_be_named_once_and_rightly(run, site):
@@ -93,12 +122,12 @@ def test_a_queue_is_reached_through_its_connection(run, site, moto_server, conne
 @pytest.mark.parametrize("sink", ["webhook:/events", "{url}/events"])
 def test_a_webhook_takes_its_host_headers_and_secret_from_its_connection(run, site, connect, sink):
     run.render(site)
-    with webhook() as receiver, recording_proxy(receiver.url) as server:
-        connect("mail", conn_type="http", host=server.url, password=SECRET, extra={"X-Tenant": "acme"})
-        relay(run, sink.format(url=server.url), sink_conn_id="mail")
+    with webhook() as receiver, Gateway(SimpleNamespace(port=receiver.server_port)) as server:
+        connect("mail", conn_type="http", host=server.endpoint, password=SECRET, extra={"X-Tenant": "acme"})
+        relay(run, sink.format(url=server.endpoint), sink_conn_id="mail")
 
-    assert [(it.path, it.headers["X-Tenant"]) for it in server.requests] == [("/events", "acme")] * 3
-    assert not any(it.headers["Authorization"] for it in server.requests)
+    assert [(it.path, it.headers["x-tenant"]) for it in server.requests] == [("/events", "acme")] * 3
+    assert not any("authorization" in it.headers for it in server.requests)
     assert [event["job_id"] for event in receiver.events] == ["inv-0", "inv-1", "inv-2"]
 
 
@@ -146,6 +175,14 @@ def test_sigterm_breaks_reconcile_off(run, site, monkeypatch):
     with pytest.raises(SystemExit, match="told to stop"):
         run.execute(task)
     task.on_kill()  # after an execution_timeout Airflow calls it again, and it must not hide that error
+
+
+def test_a_sigterm_before_the_work_begins_is_not_forgotten(run, site):
+    run.render(site)
+    task = run.add(NextStreamReconcileOperator, run_task_id="render")
+    task.on_kill()
+    with pytest.raises(SystemExit, match="told to stop"):
+        run.execute(task)
 
 
 def test_a_failed_run_is_announced_and_then_redriven(run, site, tmp_path):

@@ -175,6 +175,18 @@ def test_mapping_over_a_bare_range_fails_without_retry(airflow, site):
     assert not site.published()
 
 
+def test_a_rescheduled_sensor_starts_a_mapped_task_group_whose_copies_keep_apart(airflow, site):
+    site.write("a.jsonl", [manifest(1)])
+    run = airflow.trigger("tenants", {"root": site.root})
+    wait_until(lambda: run.task("exported")["state"] == "up_for_reschedule", "the sensor to reschedule", PATIENCE, 0.5)
+    site.write("_SUCCESS", b"")
+
+    assert run.wait() == "success"
+    for index in range(2):
+        assert run.xcom("tenant.mail", "nextstream", index)["run_id"] == f"tenants/tenant.render/{run.run_id}/{index}"
+        assert run.xcom("tenant.mail", map_index=index)["delivered"] == 1
+
+
 def test_pdf_options(airflow, site, tmp_path):
     options = {
         "archival": {"conformance": "PDF/A-3b", "attachments": [{"name": "lines.csv", "content": "a,b"}]},

@@ -63,7 +63,7 @@ def test_native_rendering_leaves_text_as_text(site):
 @pytest.mark.parametrize(("cpus", "given", "workers"), [(64, None, 4), (2, None, 2), (2, 16, 16), (64, 0, 0)])
 def test_workers_default_to_at_most_four(monkeypatch, cpus, given, workers):
     monkeypatch.setattr(run_settings, "usable_cpus", lambda: cpus)
-    places = {"source_uri": "a", "target_uri": "b", "state_uri": "c", "run_id": "d"}
+    places = {"source_uri": "a", "target_uri": "/b", "state_uri": "c", "run_id": "d"}
     assert run_settings.run_settings(places | {"workers": given}).workers == workers
 
 
@@ -105,9 +105,16 @@ def test_a_dead_letter_fails_the_finished_task_for_good(run, site, caplog, monke
         ({"group_by": "invoice_no"}, "Give output_key"),
         ({"run_id": "{{ '' }}"}, "run_id must be text"),
         ({"signing_conn_id": "mistyped"}, "no Airflow connection 'mistyped'"),
+        ({"target_uri": "acme/invoices/"}, "target_uri is 'acme/invoices/', a path under"),
+        ({"state_uri": "{{ none }}"}, "state_uri is 'None', a path under"),
+        ({"watermark": "{{ none }}"}, "watermark is the text 'None'"),
+        ({"run_id": "{{ none }}"}, "run_id is the text 'None'"),
+        ({"dedupe_scope": "{{ none }}"}, "dedupe_scope is the text 'None'"),
+        ({"output_key": "{job_id}.pdf", "password": "{{ var.value.pdf_password }}"}, "password takes no Jinja"),
     ],
 )
-def test_mistakes_are_not_retried(run, site, arguments, message):
+def test_mistakes_are_not_retried(run, site, arguments, message, monkeypatch):
+    monkeypatch.chdir(site.root)
     with pytest.raises(AirflowFailException, match=message):
         run.render(site, **arguments)
 

@@ -3,13 +3,16 @@ import json
 from pydoc import locate
 
 import pytest
-from airflow.sdk.exceptions import AirflowFailException, AirflowSensorTimeout, TaskDeferred
+from airflow.sdk.exceptions import AirflowFailException, AirflowRescheduleException, AirflowSensorTimeout, TaskDeferred
 
-from airflow_provider_nextstream.operators import NextStreamRelayOperator
+from airflow_provider_nextstream.model.errors import StoreError
+from airflow_provider_nextstream.operators import NextStreamRelayOperator, NextStreamRunOperator
 from airflow_provider_nextstream.sensors import NextStreamOutboxSensor, NextStreamSourceSensor
+from airflow_provider_nextstream.triggers import NextStreamSourceTrigger
 from tests.support.runs import Site, manifest
 
 ONE_POKE = {"timeout": 0, "poke_interval": 0.01}
+MODES = [{}, {"mode": "reschedule"}, {"deferrable": True}]
 
 
 def deferred(run, task):
@@ -33,20 +36,30 @@ def event_after(trigger, change):
     return asyncio.run(wait())
 
 
-def test_poking_and_deferring_give_the_same_answer(run, site):
+def first_event(task):
+    async def wait():
+        return (await anext(task.make_trigger({}).run())).payload
+
+    return asyncio.run(wait())
+
+
+def test_poking_rescheduling_and_deferring_give_the_same_answer(run, site):
     def sensor(**arguments):
         return run.add(
-            NextStreamOutboxSensor, consumer="mailer", state_uri=f"{site.root}/state", **ONE_POKE, **arguments
+            NextStreamOutboxSensor, consumer="mailer", state_uri=f"{site.root}/state", **ONE_POKE | arguments
         )
 
     with pytest.raises(AirflowSensorTimeout):
         run.execute(sensor())
+    with pytest.raises(AirflowRescheduleException):
+        run.execute(sensor(mode="reschedule", timeout=60))
     waiting = sensor(deferrable=True)
     trigger = deferred(run, waiting)
     assert waiting.execute_complete({}, event_after(trigger, site.run))["run_ids"] == ["run"]
 
     answer = {"consumer": "mailer", "events": 3, "run_ids": ["run"]}
     assert trigger.check() == run.execute(sensor()) == run.execute(sensor(deferrable=True)) == answer
+    assert run.execute(sensor(mode="reschedule")) == answer
 
     run.execute(run.add(NextStreamRelayOperator, consumer="mailer", state_uri=f"{site.root}/state", sink=repr))
     assert trigger.check() is None
@@ -89,14 +102,33 @@ def test_the_source_sensor_waits_for_the_marker_itself(run, s3, tmp_path, in_s3)
     assert task.execute_complete({}, event) == {"marker": f"{site.root}/source/2026-07-31/_SUCCESS"}
 
 
-@pytest.mark.parametrize("deferrable", [False, True])
-def test_a_mistake_fails_the_task_in_every_mode_even_under_soft_fail(run, s3, deferrable):
-    task = run.add(NextStreamSourceSensor, source_uri="s3://mistyped-bucket/a/", soft_fail=True, deferrable=deferrable)
+@pytest.mark.parametrize("mode", MODES)
+def test_a_mistake_fails_the_task_in_every_mode_even_under_soft_fail(run, s3, mode):
+    task = run.add(NextStreamSourceSensor, source_uri="s3://mistyped-bucket/a/", soft_fail=True, **mode)
     with pytest.raises(AirflowFailException, match="does not exist"):
         run.execute(task)
 
-    async def first_event():
-        return (await anext(task.make_trigger({}).run())).payload
-
     with pytest.raises(AirflowFailException, match="does not exist"):
-        task.resume_execution("execute_complete", {"event": asyncio.run(first_event())}, {})
+        task.resume_execution("execute_complete", {"event": first_event(task)}, {})
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_passing_fault_is_retried_in_every_mode_even_under_soft_fail(run, monkeypatch, mode):
+    def unreachable(trigger):
+        raise StoreError("S3 is away")
+
+    monkeypatch.setattr(NextStreamSourceTrigger, "check", unreachable)
+    task = run.add(NextStreamSourceSensor, source_uri="s3://acme/a/", soft_fail=True, **mode)
+    with pytest.raises(StoreError, match="away"):
+        run.execute(task)
+    with pytest.raises(StoreError, match="away"):
+        task.resume_execution("execute_complete", {"event": first_event(task)}, {})
+
+
+def test_it_does_not_wait_for_a_run_that_will_never_come(run):
+    places = {"source_uri": "s3://acme/a/", "state_uri": "s3://acme/state/"}
+    NextStreamRunOperator.partial(task_id="render", dag=run.dag, **places).expand(target_uri=["s3://b/", "s3://c/"])
+    run.add(NextStreamSourceSensor, "exported", source_uri="s3://acme/a/")
+    for named, message in (("render", "is mapped"), ("exported", "makes no run")):
+        with pytest.raises(AirflowFailException, match=message):
+            run.execute(run.add(NextStreamOutboxSensor, consumer="a", run_task_id=named, soft_fail=True))

@@ -59,7 +59,12 @@ class _TaskInstance:
     def xcom_push(self, key, value):
         self.run.xcoms[self.task_id, key, self.map_index] = json.loads(json.dumps(value))
 
-    def xcom_pull(self, task_ids, key):
+    def get_first_reschedule_date(self, context):
+        return None
+
+    def xcom_pull(self, task_ids, key, map_indexes=None):
+        if map_indexes is not None:
+            return self.run.xcoms.get((task_ids, key, map_indexes))
         values = [value for place, value in self.run.xcoms.items() if place[:2] == (task_ids, key)]
         return values if len(values) > 1 else next(iter(values), None)
 

@@ -1,10 +1,11 @@
-"""One-task DAGs for test_real_airflow.py. The run's conf gives the folder to work in."""
+"""Small DAGs for test_real_airflow.py. The run's conf gives the folder to work in."""
 
 from datetime import timedelta
 
-from airflow.sdk import DAG
+from airflow.sdk import DAG, task_group
 
-from airflow_provider_nextstream.operators import NextStreamRunOperator
+from airflow_provider_nextstream.operators import NextStreamRelayOperator, NextStreamRunOperator
+from airflow_provider_nextstream.sensors import NextStreamSourceSensor
 from tests.support.renderers import TRIVIAL
 
 ROOT = "{{ dag_run.conf.root }}"
@@ -27,3 +28,16 @@ with DAG("pdf_options"):
     NextStreamRunOperator(
         task_id="render", template_uri=f"{ROOT}/templates/", signing_conn_id="signing", watermark="DRAFT", **PLACES
     )
+
+with DAG("tenants"):
+
+    @task_group
+    def tenant(name):
+        render = NextStreamRunOperator(**RENDER | {"target_uri": ROOT + "/target/{{ ti.map_index }}/"})
+        mail = NextStreamRelayOperator(task_id="mail", run_task_id=render.task_id, consumer="a", sink=f"{ROOT}/mail/")
+        render >> mail
+
+    exported = NextStreamSourceSensor(
+        task_id="exported", source_uri=PLACES["source_uri"], mode="reschedule", poke_interval=5
+    )
+    exported >> tenant.expand(name=["a", "b"])
