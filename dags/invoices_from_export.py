@@ -3,9 +3,13 @@
 Start it with the export's folder and the number of invoices that the warehouse counted.
 """
 
-from airflow.sdk import DAG, Param
+from airflow.sdk import DAG, Asset, Param
 
-from airflow_provider_nextstream.operators import NextStreamRunOperator
+from airflow_provider_nextstream.operators import (
+    NextStreamAnnounceOperator,
+    NextStreamReconcileOperator,
+    NextStreamRunOperator,
+)
 
 ROOT = "{{ var.value.billing_root }}"
 
@@ -32,4 +36,8 @@ with DAG(
     check = NextStreamRunOperator(task_id="check", check_only=True)
     render = NextStreamRunOperator(task_id="render")
 
-    check >> render
+    # Starts mail_invoices, however `render` ended.
+    announce = NextStreamAnnounceOperator(task_id="announce", run_task_id="render", outlets=[Asset("invoices")])
+    reconcile = NextStreamReconcileOperator(task_id="reconcile", run_task_id="render")
+
+    check >> render >> [announce, reconcile]

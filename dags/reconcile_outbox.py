@@ -1,7 +1,6 @@
-"""Each hour: copy new events to the auditors' folder, then reconcile the finished runs that they came from."""
+"""Each hour: copy new events to the auditors' folder, then reconcile the runs that changed since their last report."""
 
-from datetime import datetime
-from typing import Any
+from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import DAG, task
 
@@ -10,16 +9,27 @@ from airflow_provider_nextstream.sensors import NextStreamOutboxSensor
 
 ROOT = "{{ var.value.billing_root }}"
 STATE = f"{ROOT}/nextstream/"
+ABANDONED_AFTER = timedelta(days=1)
+RUNS_AN_HOUR = 100  # the rest wait their turn
 
 
-@task
-def finished_runs(waiting: dict[str, Any], uri: str) -> list[str]:
+@task(trigger_rule="none_failed")  # also in an hour with no events: a run can end after its last event was relayed
+def runs_due(uri: str) -> list[str]:
     """A run that is still going has lines not yet reached, which reconciling would count against it."""
     from airflow_provider_nextstream.hooks import NextStreamHook
+    from airflow_provider_nextstream.outbox.report import last_report
     from airflow_provider_nextstream.state.status import load_statuses
 
     state = NextStreamHook().opener.open(uri)
-    return [run_id for run_id in waiting["run_ids"] if load_statuses(state, run_id)[0].complete]
+    due = []
+    for run in load_statuses(state):
+        ended = run.complete or datetime.now(UTC) - run.updated_at > ABANDONED_AFTER
+        pruned = all(0 < it.pruned_through == it.last_segment for it in run.checkpoints)
+        if ended and not pruned:
+            report = last_report(state, run.run_id)
+            if report is None or report.checked_at < run.updated_at:
+                due.append(run.run_id)
+    return due[:RUNS_AN_HOUR]
 
 
 with DAG(
@@ -31,13 +41,12 @@ with DAG(
     tags={"nextstream"},
     doc_md=__doc__,
 ):
-    # An hour with no events skips the rest.
+    # An hour with no events skips the relay.
     waiting = NextStreamOutboxSensor(
         task_id="waiting", consumer="audit", deferrable=True, poke_interval=10, timeout=50 * 60, soft_fail=True
     )
-    run_ids = finished_runs(waiting.output, STATE)
     relay = NextStreamRelayOperator(task_id="relay", consumer="audit", sink=f"{ROOT}/audit/")
-    reconcile = NextStreamReconcileOperator.partial(task_id="reconcile", consumers=["audit"]).expand(run_id=run_ids)
+    run_ids = runs_due(STATE)
+    NextStreamReconcileOperator.partial(task_id="reconcile").expand(run_id=run_ids)
 
-    # Runs are chosen before the relay starts, so each of them has all its events delivered.
-    run_ids >> relay >> reconcile
+    waiting >> relay >> run_ids

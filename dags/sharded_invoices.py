@@ -9,9 +9,11 @@ from airflow_provider_nextstream.operators import (
     NextStreamReconcileOperator,
     NextStreamRunOperator,
 )
+from airflow_provider_nextstream.sensors import NextStreamSourceSensor
 
 ROOT = "{{ var.value.billing_root }}"
 MONTH = "{{ (dag_run.logical_date or dag_run.run_after).strftime('%Y-%m') }}"
+MANIFESTS = f"{ROOT}/monthly/{MONTH}/"
 SHARDS = 4
 
 with DAG(
@@ -22,9 +24,11 @@ with DAG(
     tags={"nextstream"},
     doc_md=__doc__,
 ):
+    exported = NextStreamSourceSensor(task_id="exported", source_uri=MANIFESTS, mode="reschedule", timeout=12 * 3600)
+
     render = NextStreamRunOperator.partial(
         task_id="render",
-        source_uri=f"{ROOT}/monthly/{MONTH}/",
+        source_uri=MANIFESTS,
         template_uri=f"{ROOT}/templates/",
         target_uri=f"{ROOT}/invoices/",
         state_uri=f"{ROOT}/nextstream/",
@@ -37,4 +41,4 @@ with DAG(
     # Also fails if a shard never ran, or finished before a source file changed.
     reconcile = NextStreamReconcileOperator(task_id="reconcile", run_task_id="render")
 
-    render >> [announce, reconcile]
+    exported >> render >> [announce, reconcile]

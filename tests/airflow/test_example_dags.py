@@ -4,10 +4,13 @@ import json
 
 import pytest
 
+from airflow_provider_nextstream.outbox.relay import Relay
+from airflow_provider_nextstream.outbox.sinks.python import CallableSink
 from airflow_provider_nextstream.starters.samples import invoice_manifests
 from demo.billing import Billing
 from demo.cluster import PATIENCE, ROOT, SERVICES, AirflowCluster
 from tests.support.outbox import drain_queue
+from tests.support.runs import Site, manifest
 from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.slow
@@ -61,9 +64,22 @@ def scheduled_run_deferring(airflow, dag_id, sensor):
     return run
 
 
-def test_the_nightly_run_is_mailed_and_audited(airflow, billing):
-    airflow.unpause("mail_invoices")
+def test_a_run_from_outside_airflow_is_audited(airflow, billing, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", billing.bucket.server.endpoint)
     audit = scheduled_run_deferring(airflow, "reconcile_outbox", "waiting")
+    site = Site(billing.bucket.uri("by-hand"))
+    site.write("a.jsonl", [manifest(1)])
+    site.run(state_uri=billing.bucket.uri("nextstream/"))
+
+    assert audit.wait() == "success"
+    assert audit.xcom("waiting")["run_ids"] == ["run"]
+    assert audit.xcom("reconcile", map_index=0)["intact"] == 1
+    assert len(billing.bucket.etags("audit/")) == 1
+    Relay(billing.state, "mailer", CallableSink(repr)).deliver()  # the other tests count the mailer's events
+
+
+def test_the_nightly_run_is_mailed(airflow, billing):
+    airflow.unpause("mail_invoices")
     manifests = list(invoice_manifests(5))
     billing.export("manifests/2025-07-30", manifests)
 
@@ -76,11 +92,6 @@ def test_the_nightly_run_is_mailed_and_audited(airflow, billing):
     event = latest_asset_event(airflow)
     assert (event["source_task_id"], event["extra"]["committed"]) == ("render", 5)
     assert mailed(airflow, billing, 5) == [it["job_id"] for it in manifests]
-
-    assert audit.wait() == "success"
-    assert audit.xcom("waiting")["run_ids"] == [run.xcom("render")["run_id"]]
-    assert audit.xcom("reconcile", map_index=0)["ok"]
-    assert len(billing.bucket.etags("audit/")) == 5
 
     events = map(json.loads, (airflow.home / "lineage.jsonl").read_text().splitlines())
     [done] = [it for it in events if (it["job"]["name"], it["eventType"]) == ("nightly_invoices.render", "COMPLETE")]
@@ -103,6 +114,7 @@ def test_one_dead_letter_holds_back_no_one_elses_mail(airflow, billing):
 
 
 def test_an_export_is_checked_before_it_is_published(airflow, billing):
+    airflow.unpause("mail_invoices")
     template = b"<h1>Invoice {{ invoice_no }}</h1>{% for row in rows %}<p>{{ row.item }}</p>{% endfor %}"
     billing.bucket.put("templates/export.html", template)
     billing.bucket.put("exports/july/lines.csv", b"Customer ID,Invoice No,Item\n07,001,tea\n08,002,jam\n07,001,milk\n")
@@ -114,3 +126,4 @@ def test_an_export_is_checked_before_it_is_published(airflow, billing):
 
     assert airflow.trigger("invoices_from_export", {"export": "july", "invoices": 2}).wait() == "success"
     assert list(billing.bucket.etags("invoices/0")) == ["invoices/07/001.pdf", "invoices/08/002.pdf"]
+    assert len(mailed(airflow, billing, 2)) == 2
