@@ -6,7 +6,7 @@ from airflow.sdk.exceptions import AirflowFailException
 from airflow_provider_nextstream.hooks import NextStreamHook
 from airflow_provider_nextstream.model.errors import SetupError, StoreError
 from demo.cluster import aws_connection
-from tests.support.recording_proxy import recording_proxy
+from tests.support.gateway import Gateway
 from tests.support.runs import Site, manifest
 from tests.support.servers import ACCESS_KEY, free_port
 
@@ -72,8 +72,8 @@ def test_an_unreachable_token_service_may_be_retried(connect):
 
 
 def test_endpoint_keys_region_proxy_and_addressing_hold_for_every_request(run, s3, bucket_site, connect):
-    with recording_proxy(s3.server.endpoint) as proxy:
-        config = {"proxies": {"http": proxy.url}, "s3": {"addressing_style": "path"}}
+    with Gateway(s3.server) as proxy:
+        config = {"proxies": {"http": proxy.endpoint}, "s3": {"addressing_style": "path"}}
         unreachable = f"http://127.0.0.1:{free_port()}"  # only the proxy leads to the server
         connect("billing", aws_connection(unreachable, region_name="eu-west-3", config_kwargs=config))
         run.render(bucket_site, aws_conn_id="billing", storage_class="STANDARD_IA", tags={"day": "{{ ds }}"})
@@ -81,17 +81,17 @@ def test_endpoint_keys_region_proxy_and_addressing_hold_for_every_request(run, s
     assert len(s3.etags("target/")) == 3
     assert {"GET", "PUT"} <= {request.method for request in proxy.requests}
     for request in proxy.requests:
-        assert request.path.startswith(f"{unreachable}/{s3.name}")
-        assert f"Credential={ACCESS_KEY}/" in request.headers["Authorization"]
-        assert "/eu-west-3/s3/" in request.headers["Authorization"]
+        assert f"http://{request.headers['host']}{request.path}".startswith(f"{unreachable}/{s3.name}")
+        assert f"Credential={ACCESS_KEY}/" in request.headers["authorization"]
+        assert "/eu-west-3/s3/" in request.headers["authorization"]
     assert s3.head("target/0.pdf")["StorageClass"] == "STANDARD_IA"
     tags = s3.server.client.get_object_tagging(Bucket=s3.name, Key="target/0.pdf")["TagSet"]
     assert tags == [{"Key": "day", "Value": "2026-07-31"}]
 
 
 def test_a_role_signs_every_request_and_is_assumed_again_as_it_expires(s3, connect):
-    with recording_proxy(s3.server.endpoint) as proxy:
-        connect("role", with_role(proxy.url, s3.server.endpoint))
+    with Gateway(s3.server) as proxy:
+        connect("role", with_role(proxy.endpoint, s3.server.endpoint))
         opener = NextStreamHook("role").opener
 
         def tokens_used():
@@ -99,7 +99,7 @@ def test_a_role_signs_every_request_and_is_assumed_again_as_it_expires(s3, conne
             store = opener.open(s3.uri())
             store.create("a", b"1")
             assert [info.key for info in store.list()] == ["a"]
-            return {request.headers["X-Amz-Security-Token"] for request in proxy.requests}
+            return {request.headers["x-amz-security-token"] for request in proxy.requests}
 
         [first] = tokens_used()
         opener.s3_access.credentials._expiry_time = datetime.now(UTC)
