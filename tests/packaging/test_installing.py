@@ -37,10 +37,10 @@ def test_the_main_job_runs_with_the_declared_dependencies_alone(origin, tmp_path
 
     run(scripts / "nextstream", "init", **here)
     places = ("--source", "templates/invoice.json", "--templates", "templates", "--target", "out", "--state", "state")
-    rows = ("--template", "invoice.html", "--output-key", "invoice.pdf")
+    rows = ("--template", "invoice.html", "--output-key", "{number}.pdf")
     run(scripts / "nextstream", "run", *places, *rows, "--run-id", "first", **here)
 
-    assert (tmp_path / "out" / "invoice.pdf").read_bytes().startswith(b"%PDF-")
+    assert (tmp_path / "out" / "INV-2026-1001.pdf").read_bytes().startswith(b"%PDF-")
     assert "airflow-provider-nextstream" in run(scripts / "airflow", "providers", "list", "-o", "plain", **here)
     installed = Path(sysconfig.get_path("purelib", vars={"base": scripts.parent}))
     tracked = run("git", "ls-files", PACKAGE, cwd=ROOT).splitlines()

@@ -1,6 +1,7 @@
 """PAdES B-B signatures through pyHanko."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -50,7 +51,10 @@ class PadesSigner:
             contact_info=details.contact,
         )
         output = io.BytesIO()
-        PdfSigner(metadata, self._signer).sign_pdf(writer, bytes_reserved=self._reserved, output=output)
+        signer = PdfSigner(metadata, self._signer)
+        # pyHanko starts an event loop, which it cannot do on a thread that has one, as a notebook's does.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(signer.sign_pdf, writer, bytes_reserved=self._reserved, output=output).result()
         return output.getvalue()
 
     def _refuse_outside_validity(self) -> None:

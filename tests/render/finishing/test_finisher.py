@@ -1,6 +1,8 @@
+import asyncio
 import io
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pypdf
 import pytest
@@ -67,6 +69,14 @@ def test_a_linearized_file_keeps_its_text_and_encryption(tmp_path, renderer, pas
 
 def test_linearizing_gives_the_same_bytes_each_time():
     assert render(linearize=True) == render(linearize=True)
+
+
+def test_signing_works_inside_an_event_loop():
+    async def sign():
+        return render(signing_key(), signature=True)
+
+    with ThreadPoolExecutor(1) as thread:  # this one may have a loop of another test's
+        assert b"/ByteRange" in thread.submit(asyncio.run, sign()).result()
 
 
 @pytest.mark.slow
