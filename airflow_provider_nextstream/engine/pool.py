@@ -3,6 +3,7 @@
 import itertools
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -24,6 +25,7 @@ from airflow_provider_nextstream.model.rendering import RenderSettings, Template
 _DEPTH = 16
 # A worker may be killed from outside, so a death is held against a document only when it repeats.
 _DEATHS = 3
+_LONGEST_PAUSE = 0.02
 _START_SECONDS = 120.0
 
 
@@ -200,6 +202,7 @@ class WorkerPoolEngine:
             sent.popleft().finish(result)
             if result.error_code in (ErrorCode.ENGINE_TIMEOUT, ErrorCode.ENGINE_CRASH):
                 return
+            _let_replies_gather(worker, result, len(sent))
 
     def _top_up(self, worker: WorkerProcess, sent: deque[_Task]) -> bool:
         """Wait for one task. Take more only while that leaves some for the other workers. False once closed."""
@@ -213,6 +216,13 @@ class WorkerPoolEngine:
                 sent.append(task)
                 worker.send(task.message)
         return True
+
+
+def _let_replies_gather(worker: WorkerProcess, last: RenderResult, ahead: int) -> None:
+    """Waking for every reply is a quarter of the parent's own work. Sleep while the worker has enough to do."""
+    documents = min(ahead // 2, worker.pipe_bytes // (len(last.data) + 1))
+    if documents > 1 and worker.is_caught_up:
+        time.sleep(min(_LONGEST_PAUSE, last.cpu_seconds * documents))
 
 
 def _checked(reply: Reply, task: _Task) -> RenderResult:

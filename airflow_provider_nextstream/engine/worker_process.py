@@ -24,7 +24,7 @@ T = TypeVar("T")
 WORKER_COMMAND = (sys.executable, "-P", "-m", "airflow_provider_nextstream.engine.worker")
 
 _GRACE_SECONDS = 1.0
-_READ_BYTES = 120 * 1024  # below the size at which each buffer would be mapped afresh
+_LEAST_PIPE_BYTES = 16 * 1024
 
 
 class WorkerProcess:
@@ -46,11 +46,16 @@ class WorkerProcess:
             os.close(child_input)
             os.close(child_output)
         os.set_blocking(self._input, False)
+        self.pipe_bytes = _LEAST_PIPE_BYTES
         if sys.platform == "linux":
             with suppress(PermissionError):
-                fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, MIB)
+                self.pipe_bytes = fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, MIB)
         self._unsent, self._unread = bytearray(), bytearray()
         self._stopping = threading.Lock()
+
+    @property
+    def is_caught_up(self) -> bool:
+        return not (self._unread or self._unsent)
 
     def send(self, message: bytes) -> None:
         """It goes out during the next receive."""
@@ -113,7 +118,7 @@ class WorkerProcess:
         if not ready:
             raise TimeoutError
         if self._output in ready:
-            received = os.read(self._output, _READ_BYTES)
+            received = os.read(self._output, MIB)
             if not received:
                 raise EOFError
             self._unread += received

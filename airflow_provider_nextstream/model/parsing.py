@@ -69,7 +69,7 @@ def parse_json(text: bytes, kind: type[T]) -> T:
         raise _too_deep() from None
     if text.count(b"[") + text.count(b"{") > limits.MAX_JSON_DEPTH:
         _check_depth([value.data, value.metadata] if isinstance(value, Manifest) else [value])
-    _refuse_repeated_keys(text)
+    _refuse_repeated_keys(text, value)
     return value
 
 
@@ -95,12 +95,14 @@ def check_manifest(manifest: Manifest) -> None:
         raise _past_limit(f"metadata is larger than {limits.MAX_METADATA_BYTES // 1024} KiB.")
 
 
-def _refuse_repeated_keys(text: bytes) -> None:
+def _refuse_repeated_keys(text: bytes, value: object) -> None:
     """A decoder keeps the last value alone, and which was meant cannot be told."""
     # What fails to decode here lies in a field that the caller passed over.
     with suppress(ValueError, RecursionError):
         # The quick test: written back, JSON that lost no key has as many colons, unless one was escaped.
-        if b"\\u003" in text or to_json(_skim(text)).count(b":") != text.count(b":"):
+        # A manifest also leaves out the defaults that were spelled out, so the text gets a second look.
+        colons = text.count(b":")
+        if b"\\u003" in text or (to_json(value).count(b":") != colons and to_json(_skim(text)).count(b":") != colons):
             json.loads(text, object_pairs_hook=_check_keys, parse_int=len)
 
 

@@ -1,7 +1,9 @@
 """The pipeline's rows of the table."""
 
+import gc
 import json
 import os
+import statistics
 import tempfile
 import time
 from random import Random
@@ -92,12 +94,14 @@ def _two_workers(site):
         assert summary.commit_receipts == COUNT
         return summary.seconds
 
-    gain = seconds(1) / seconds(2)
+    gain = statistics.median(seconds(1) / seconds(2) for _ in range(3))
     return Row("Two workers against one, store in memory", gain, {}, "x as fast", "1.8 or more", gain >= 1.8)
 
 
 def _parent(site):
     settings = RunSettings(**site.places(COUNT), run_id="bench", renderer="benchmarks.pipeline.trivial:render")
+    gc.collect()
+    gc.freeze()  # the peers that this process has loaded are no part of a task
     began = time.process_time()
     summary = Run(settings).execute().summary
     each = 1000 * (time.process_time() - began) / summary.commit_receipts
