@@ -75,6 +75,8 @@ def _engine_seconds(name, seed):
 def _with_latency(site):
     (prompt, requests), (delayed, _) = site.through_proxy(COUNT, 0), site.through_proxy(COUNT, 30)
     kept = 100 * prompt.wall / delayed.wall
+    if kept > 125:  # beyond noise
+        raise RuntimeError(f"The run with no delay stalled: {prompt.wall:.0f} s, against {delayed.wall:.0f} s with one")
     yield Row("Throughput with 30 ms added to each request", kept, {}, "% of no delay", "85 or more", kept >= 85)
     each = requests / COUNT
     yield Row("Store requests", each, {}, "per document", "3.05 at most", each <= 3.05)

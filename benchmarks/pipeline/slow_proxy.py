@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from contextlib import suppress
 
 _LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.IGNORECASE)
 
@@ -29,8 +30,10 @@ class Proxy:
             to_client.close()
 
     async def _answer(self, from_server, to_client):
-        while data := await from_server.read(1 << 20):
-            to_client.write(data)
+        # MinIO resets the connection after a 412. A client left open would wait out its read timeout.
+        with suppress(ConnectionError):
+            while data := await from_server.read(1 << 20):
+                to_client.write(data)
         to_client.close()
 
 
