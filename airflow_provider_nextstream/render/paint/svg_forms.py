@@ -1,6 +1,5 @@
 """A tidied SVG as a form object: a drawing that any page can place."""
 
-import operator
 import re
 from functools import lru_cache
 from typing import Any
@@ -10,8 +9,9 @@ from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.paint.lettering import FaceUse, Lettering, without_empty_strings
 from airflow_provider_nextstream.render.paint.objects import QUICK, Bundle, Prepared, compressed, precise
 from airflow_provider_nextstream.render.text import Font, FontBook
+from airflow_provider_nextstream.render.text.memo import Memo
 
-_BAR = re.compile(r"M(\d+) (\d+)H(\d+)v(\d+)H\1z", re.ASCII)
+_BAR = re.compile(r"M(\d+) (\d+)H(\d+)v(\d+)H\1", re.ASCII)
 _BARS_ROOT_ATTRIBUTES = {"width", "height", "viewBox", "preserveAspectRatio"}
 _TEXT_MARK = re.compile(r"<text (\d+)>")
 
@@ -29,15 +29,25 @@ def bars_form(root: Any, view_box: tuple[float, float, float, float]) -> Bundle 
         return None
     if dict(ground.attrib) != {"width": f"{width:g}", "height": f"{height:g}", "fill": "#fff"}:
         return None
-    # In fives: what stands before a bar (nothing), then its x, y, right edge and depth.
-    fields: list[Any] = _BAR.split(path.get("d"))
-    if path.get("fill") != "#000" or any(fields[::5]):
+    *bars, rest = path.get("d").split("z")
+    if path.get("fill") != "#000" or rest:
         return None
-    fields[3::5] = map(operator.sub, map(int, fields[3::5]), map(int, fields[1::5]))
-    del fields[::5]
-    rectangles = "%s %s %d %s re\n" * (len(fields) // 4) % tuple(fields)
+    try:
+        rectangles = "".join(map(_RECTANGLES.__getitem__, bars))
+    except ValueError:
+        return None
     content = f"1 0 0 -1 0 {precise(height)} cm 1 1 1 rg 0 0 {precise(width, height)} re f 0 0 0 rg\n{rectangles}f"
     return (compressed(_form_entries(width, height, ""), content.encode(), QUICK),)
+
+
+def _rectangle(bar: str) -> str:
+    if not (found := _BAR.fullmatch(bar)):
+        raise ValueError("This part of the path is no bar.")
+    left, top, right, depth = map(int, found.groups())
+    return f"{left} {top} {right - left} {depth} re\n"
+
+
+_RECTANGLES = Memo(_rectangle, 500_000, len)
 
 
 def drawn_form(assets: Assets, markup: bytes, width: float, height: float) -> Bundle:

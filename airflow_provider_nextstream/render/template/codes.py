@@ -2,10 +2,12 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from markupsafe import Markup
 
 from airflow_provider_nextstream.render.template.faults import ValueFault
+from airflow_provider_nextstream.render.text.memo import Memo
 
 _DARK_RUN = re.compile(rb"\x00+")
 _LENGTH = re.compile(r"[0-9]+(\.[0-9]+)?(mm|cm|in|pt|px)")
@@ -34,10 +36,10 @@ def qr(text: str, size: str = "30mm", level: str = "M") -> Markup:
     # Scanners guess the encoding of other bytes unless the code names it. ECI 26 is UTF-8.
     encoding = {} if text.isascii() else {"eci": "26"}
     try:
-        rows = _modules(text, "QRCode", ec_level=level, **encoding)
+        modules, columns = _modules(text, "QRCode", ec_level=level, **encoding)
     except ValueError:
         raise ValueFault("The text is too long for a QR code.") from None
-    return _svg(rows, size, size)
+    return _svg(modules, columns, size, size)
 
 
 def barcode(text: str, kind: str = "code128", width: str | None = None, height: str = "12mm") -> Markup:
@@ -50,10 +52,10 @@ def barcode(text: str, kind: str = "code128", width: str | None = None, height: 
     if not accepted.fullmatch(text):
         raise unfit
     try:
-        bars = _modules(text, symbology)[0]
+        modules, columns = _modules(text, symbology)
     except ValueError:
         raise unfit from None
-    return _svg([bars], width or f"{len(bars) * _BAR_MM:.2f}mm", height)
+    return _svg(modules[:columns], columns, width or f"{columns * _BAR_MM:.2f}mm", height)
 
 
 def epc_payload(
@@ -90,29 +92,34 @@ def _passes_mod_97(code: str) -> bool:
     return int("".join(str(int(character, 36)) for character in code[4:] + code[:4])) % 97 == 1
 
 
-def _modules(text: str, symbology: str, **options: str) -> list[bytes]:
-    """The symbol's rows, one byte to a module, zero where it is dark."""
+def _modules(text: str, symbology: str, **options: str) -> tuple[bytes, int]:
+    """The symbol row after row, one byte to a module and zero where it is dark; and the length of a row."""
     import zxingcpp
 
     symbol = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat[symbology], **options)
     image = symbol.to_image(add_quiet_zones=True)
-    width = image.shape[1]
-    pixels = bytes(image)  # type: ignore[call-overload]  # the stubs omit its buffer
-    return [pixels[start : start + width] for start in range(0, len(pixels), width)]
+    return bytes(image), image.shape[1]  # type: ignore[call-overload]  # the stubs omit its buffer
 
 
-def _svg(rows: list[bytes], width: str, height: str) -> Markup:
+@lru_cache(maxsize=8)
+def _bars(columns: int) -> Memo[tuple[int, int], str]:
+    """The path of each run of dark modules. Codes of one size draw on the same few thousand."""
+
+    def bar(run: tuple[int, int]) -> str:
+        y, left = divmod(run[0], columns)
+        return f"M{left} {y}H{left + run[1] - run[0]}v1H{left}z"
+
+    return Memo(bar, 20_000)
+
+
+def _svg(modules: bytes, columns: int, width: str, height: str) -> Markup:
     if not all(isinstance(length, str) and _LENGTH.fullmatch(length) for length in (width, height)):
         raise ValueFault('The size of a code must be a length such as "30mm".')
-    columns = len(rows[0])
-    numerals = [str(place) for place in range(columns + 1)]
-    path = ""
-    for y, row in zip(numerals, rows, strict=False):
-        for run in _DARK_RUN.finditer(row):
-            left = numerals[run.start()]
-            path += f"M{left} {y}H{numerals[run.end()]}v1H{left}z"
+    rows = len(modules) // columns
+    runs = map(re.Match.span, _DARK_RUN.finditer(modules))  # the quiet zone keeps each within its row
+    path = "".join(map(_bars(columns).__getitem__, runs))
     return Markup(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {columns} {len(rows)}" preserveAspectRatio="none">'
-        f'<rect width="{columns}" height="{len(rows)}" fill="#fff"/><path d="{path}" fill="#000"/></svg>'
+        f'viewBox="0 0 {columns} {rows}" preserveAspectRatio="none">'
+        f'<rect width="{columns}" height="{rows}" fill="#fff"/><path d="{path}" fill="#000"/></svg>'
     )

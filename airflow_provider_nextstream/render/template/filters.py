@@ -30,6 +30,7 @@ _TEXT_FILTERS = (
 )
 # One is random, one prints Python's notation and one reaches for Python's attributes.
 _WITHHELD_FILTERS = ("random", "pprint", "attr")
+_NO_DATES = (int, float, Decimal, dict, list)
 _ROUNDINGS = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}
 
 
@@ -68,7 +69,7 @@ def percent(context: Context, value: object, digits: int | None = None) -> str:
 def date(context: Context, value: object, format: str = "medium", order: str | None = None) -> str:
     if is_blank(value):
         return ""
-    if isinstance(value, int | float | Decimal | dict | list):
+    if isinstance(value, _NO_DATES):
         raise ValueFault(f"A date is needed, but the value is {describe(value)}. Write dates like 2026-04-03.")
     return format_date(context.parent[LOCALE_VARIABLE], printed(value).strip(), format, order)
 
@@ -97,8 +98,8 @@ def exact_round(value: object, precision: int = 0, method: str = "common") -> De
 def exact_sum(context: Context, values: Iterable[Any], attribute: str | None = None, start: Any = 0) -> Any:
     """Nulls count for nothing, as in SQL."""
     for value in _picked(context, values, attribute):
-        if not is_blank(value):
-            start = start + (value if isinstance(value, int | list) else decimal(value))
+        if (term := value if isinstance(value, (int, list)) else decimal(value)) is not None:
+            start = start + term
     return start
 
 

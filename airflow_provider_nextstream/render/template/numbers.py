@@ -41,11 +41,11 @@ def marks_of(text: str) -> list[str]:
 
 
 def decimal(value: object, mark: str | None = None) -> Decimal | None:
-    if is_blank(value):
+    if not isinstance(value, str):
+        return None if value is None else to_decimal(value)
+    if not (text := value.strip()):
         return None
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        return to_decimal(value.rstrip()[:-1], mark).scaleb(-2)
-    return to_decimal(value, mark)
+    return to_decimal(text[:-1], mark).scaleb(-2) if text.endswith("%") else to_decimal(text, mark)
 
 
 def to_decimal(value: object, stated_mark: str | None = None) -> Decimal:

@@ -1,5 +1,6 @@
 """How a value becomes text: a null as nothing, a number in full, and Python's own notation never."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
@@ -12,6 +13,8 @@ from markupsafe import Markup
 
 from airflow_provider_nextstream.render.template.faults import ValueFault
 from airflow_provider_nextstream.render.template.numbers import describe, to_decimal
+
+_needs_escaping = re.compile("[&<>\"']").search
 
 
 def printed(value: object) -> str:
@@ -29,7 +32,7 @@ def printed(value: object) -> str:
 def as_html(value: object) -> str:
     if type(value) is not str:
         value = printed(value)
-    return value if isinstance(value, Markup) else escape(value)
+    return escape(value) if _needs_escaping(value) and not isinstance(value, Markup) else value
 
 
 def format_arguments(value: Any) -> Any:
