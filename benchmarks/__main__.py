@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.table import print_table
 
-PARTS = ("engines", "pipeline", "sources", "outbox")
+PARTS = ("engines", "pipeline", "features", "sources", "outbox")
 
 
 def main() -> None:

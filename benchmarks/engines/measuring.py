@@ -19,9 +19,9 @@ OURS = "NextStream"
 PEERS = ("Typst", "ReportLab", "fullbleed", "WeasyPrint", "fpdf2")
 
 # The engines take turns, so that a busy moment on the machine falls on all of them.
-_TURNS = 5
+_TURNS = 9
 _TURN_SECONDS = 0.2
-_SLOW_ENGINE_SECONDS = 1.5
+_SLOW_ENGINE_SECONDS = 2.5
 _SCALING_ROWS = (2_000, 20_000)
 _SCALING_LIMIT = 11
 

@@ -2,10 +2,10 @@
 
 import gc
 import json
-import os
 import statistics
-import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from random import Random
 
 from airflow_provider_nextstream import (
@@ -22,9 +22,9 @@ from airflow_provider_nextstream import (
 from airflow_provider_nextstream.sources.opening import open_source
 from airflow_provider_nextstream.stores.opener import StoreOpener
 from benchmarks.engines import invoice, invoice_pdf, template_files
-from benchmarks.pipeline.site import BenchSite, invoices
+from benchmarks.engines.measuring import OURS
+from benchmarks.pipeline.site import bench_site, invoices
 from benchmarks.table import Row
-from tests.support import servers
 
 COUNT = 5_000
 _WARM_UP_BATCHES = 12
@@ -32,13 +32,9 @@ _FAST_PEERS = ("ReportLab", "Typst", "fullbleed")
 
 
 def measure(seed):
-    # In memory where possible, so that the server's disk is not what is measured.
-    scratch = "/dev/shm" if os.path.isdir("/dev/shm") else None
-    with tempfile.TemporaryDirectory(dir=scratch) as folder, servers.minio(f"{folder}/minio") as server:
-        os.environ.update(servers.aws_environment(server.endpoint))
-        site = BenchSite(server.new_bucket("bench"), seed)
+    with bench_site(seed) as site:
         return [
-            *_beside_home_made(site, seed, f"{folder}/airflow"),
+            *_beside_home_made(site, seed),
             *_with_latency(site),
             _two_workers(site),
             _parent(site),
@@ -47,14 +43,14 @@ def measure(seed):
         ]
 
 
-def _beside_home_made(site, seed, airflow_home):
+def _beside_home_made(site, seed):
     engine = min(_FAST_PEERS, key=lambda name: _engine_seconds(name, seed))
     peer, name = site.home_made(COUNT, engine), f"{engine} + boto3"
     places = site.places(COUNT)
     command = site.command(COUNT, places)
     again = site.command(COUNT, places, run_id="second")
     assert json.loads(again.output)["skipped_by_idempotency"] == COUNT
-    for interface, ours in (("command", command), ("operator", site.operator(COUNT, airflow_home))):
+    for interface, ours in (("command", command), ("operator", site.operator(COUNT))):
         work = f"{COUNT:,} invoices to MinIO, {interface}"
         yield Row(work, ours.cpu, {name: peer.cpu}, "CPU s", "half the peer", ours.cpu <= peer.cpu / 2)
         yield Row(work, ours.wall, {name: peer.wall}, "wall s", "", None)
@@ -62,9 +58,9 @@ def _beside_home_made(site, seed, airflow_home):
     yield Row("The same under a new run id, all skipped", gain, {}, "x as fast", "10 or more", gain >= 10)
 
 
-def _engine_seconds(name, seed):
+def _engine_seconds(name, seed, count=30):
     random = Random(seed)
-    first, *others = (invoice(random) for _ in range(30))
+    first, *others = (invoice(random) for _ in range(count))
     invoice_pdf(name, first)
     began = time.process_time()
     for data in others:
@@ -82,6 +78,22 @@ def _with_latency(site):
     yield Row("Store requests", each, {}, "per document", "3.05 at most", each <= 3.05)
 
 
+class _Discarding(MemoryStore):
+    def create(self, key, data, **options):
+        return "discarded"
+
+
+def _two_bare_processes():
+    """What the machine itself gives: two renderers against one, with no parent, pipes or store."""
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+
+        def seconds(processes):
+            return max(pool.map(_engine_seconds, [OURS] * processes, range(processes), [1_500] * processes))
+
+        seconds(2)
+        return statistics.median(2 * seconds(1) / seconds(2) for _ in range(3))
+
+
 def _two_workers(site):
     settings = RunSettings(**site.places(COUNT), run_id="bench")
     warm_up = [Manifest(**fields) for fields in invoices(64, seed=0)]
@@ -90,14 +102,15 @@ def _two_workers(site):
         with WorkerPoolEngine(RenderSettings(templates=template_files()), workers=workers) as engine:
             for _ in range(_WARM_UP_BATCHES):  # until every worker has started
                 engine.render_batch(warm_up)
-            processor = DocumentJobStreamProcessor(engine, ObjectStorageCommitter(MemoryStore()), MemoryStore())
+            processor = DocumentJobStreamProcessor(engine, ObjectStorageCommitter(_Discarding()), MemoryStore())
             source = open_source(settings, StoreOpener())
             summary = processor.process(source, StreamProcessorConfig("bench", crash_safe=False))
         assert summary.commit_receipts == COUNT
         return summary.seconds
 
     gain = statistics.median(seconds(1) / seconds(2) for _ in range(3))
-    return Row("Two workers against one, store in memory", gain, {}, "x as fast", "1.8 or more", gain >= 1.8)
+    bare = {"two bare renderers": _two_bare_processes()}
+    return Row("Two workers against one, documents discarded", gain, bare, "x as fast", "1.8 or more", gain >= 1.8)
 
 
 def _parent(site):

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from benchmarks.engines import invoice, template_files
+from tests.support import servers
 from tests.support.runs import json_lines
-from tests.support.servers import free_port
 
 
 class Cost(NamedTuple):
@@ -22,7 +24,7 @@ class Cost(NamedTuple):
     output: str
 
 
-def cost_of(module, *arguments, environment=None):
+def cost_of(module, *arguments, environment=None, expected_status=0):
     command = [sys.executable, "-m", module, *map(str, arguments)]
     began = time.perf_counter()
     options = {"env": os.environ | (environment or {}), "stdout": subprocess.PIPE, "text": True}
@@ -30,7 +32,7 @@ def cost_of(module, *arguments, environment=None):
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode != expected_status:
             log.seek(0)
             raise RuntimeError(f"{module} ended with status {process.returncode}:\n{log.read()}")
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024, output)
@@ -42,9 +44,22 @@ def invoices(count, seed):
         yield {"job_id": f"inv-{number}", "template": "table.html", "output": f"{number}.pdf", "data": invoice(random)}
 
 
+def nextstream(*arguments, **options):
+    return cost_of("airflow_provider_nextstream.cli", *arguments, **options)
+
+
+@contextmanager
+def bench_site(seed):
+    # In memory where possible, so that the server's disk is not what is measured.
+    scratch = "/dev/shm" if os.path.isdir("/dev/shm") else None
+    with tempfile.TemporaryDirectory(dir=scratch) as folder, servers.minio(f"{folder}/minio") as server:
+        os.environ.update(servers.aws_environment(server.endpoint))
+        yield BenchSite(server.new_bucket("bench"), Path(folder), seed)
+
+
 class BenchSite:
-    def __init__(self, bucket, seed):
-        self.bucket, self._seed = bucket, seed
+    def __init__(self, bucket, folder, seed):
+        self.bucket, self.folder, self._seed = bucket, folder, seed
         self._names = (f"trial-{number}" for number in itertools.count())
         self._sources = set()
         for name, content in template_files().items():
@@ -63,36 +78,36 @@ class BenchSite:
             "state_uri": self.bucket.uri(f"{name}/state/"),
         }
 
-    def command(self, count, places=None, run_id="first", environment=None):
+    def command(self, count, places=None, *more, run_id="first", **options):
+        """`count` is how many documents the target must hold afterwards, if that is known."""
         places = places or self.places(count)
         flags = zip(("--source", "--templates", "--target", "--state"), places.values(), strict=True)
-        arguments = ("run", *itertools.chain(*flags), "--run-id", run_id, "--json")
-        cost = cost_of("airflow_provider_nextstream.cli", *arguments, environment=environment)
-        return self._checked(cost, places, count)
+        cost = nextstream("run", *itertools.chain(*flags), "--run-id", run_id, "--json", *more, **options)
+        return cost if count is None else self.checked(cost, places, count)
 
-    def operator(self, count, airflow_home):
+    def operator(self, count):
         places = self.places(count)
-        environment = {"AIRFLOW_HOME": airflow_home, "AIRFLOW__LOGGING__LOGGING_LEVEL": "ERROR"}
+        environment = {"AIRFLOW_HOME": str(self.folder / "airflow"), "AIRFLOW__LOGGING__LOGGING_LEVEL": "ERROR"}
         cost = cost_of("benchmarks.pipeline.through_operator", json.dumps(places), environment=environment)
         before = float(cost.output.split()[0])
-        return self._checked(cost._replace(cpu=cost.cpu - before, wall=cost.wall - before), places, count)
+        return self.checked(cost._replace(cpu=cost.cpu - before, wall=cost.wall - before), places, count)
 
     def home_made(self, count, engine):
         places = self.places(count)
         source, target = (self._key(places[name]) for name in ("source_uri", "target_uri"))
         cost = cost_of("benchmarks.pipeline.home_made", engine, self.bucket.name, source, target)
-        return self._checked(cost, places, count)
+        return self.checked(cost, places, count)
 
     def through_proxy(self, count, delay_ms):
         """The command's cost, and how many requests it made."""
-        port = free_port()
+        port = servers.free_port()
         command = [sys.executable, "-m", "benchmarks.pipeline.slow_proxy", port, self.bucket.server.port, delay_ms]
         with subprocess.Popen(map(str, command), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as proxy:
             proxy.stdout.readline()
             cost = self.command(count, environment={"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}"})
             return cost, int(proxy.communicate()[0])
 
-    def _checked(self, cost, places, count):
+    def checked(self, cost, places, count):
         published = len(self.bucket.etags(self._key(places["target_uri"])))
         if published != count:
             raise RuntimeError(f"{published} of {count} invoices were published")
