@@ -1,14 +1,17 @@
 """PAdES B-B signatures through pyHanko."""
 
 import io
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.serialization import load_der_private_key
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+from pyhanko.sign.attributes import CMSAttributeProvider, SigningCertificateV2Provider
 from pyhanko.sign.fields import SigSeedSubFilter
 from pyhanko.sign.signers import PdfSignatureMetadata, PdfSigner, SimpleSigner
 
@@ -30,7 +33,7 @@ class PadesSigner:
                 "The signing key cannot be opened. It must be a PKCS#12 bundle with a private key "
                 "and its certificate, and the passphrase must be its own."
             ) from None
-        self._signer = _ReusedKeySigner(loaded.signing_cert, loaded.signing_key, loaded.cert_registry)
+        self._signer = _ThriftySigner(loaded.signing_cert, loaded.signing_key, loaded.cert_registry)
         self._validity = loaded.signing_cert.not_valid_before, loaded.signing_cert.not_valid_after
         certificates = [loaded.signing_cert, *loaded.cert_registry]
         # Unless told the size, pyHanko signs twice to learn it. The PDF holds the signature in hexadecimal.
@@ -65,11 +68,33 @@ class PadesSigner:
             )
 
 
-class _ReusedKeySigner(SimpleSigner):
-    """pyHanko loads the key again for every signature, and checking an RSA key costs more than all the rest."""
+class _CertificateReference(SigningCertificateV2Provider):
+    """asn1crypto encodes a value that was built anew at every use, which is most of signing. A parsed one it copies."""
+
+    _parse: Callable[[], Any] | None = None
+
+    async def build_attr_value(self, dry_run: bool = False) -> Any:
+        if self._parse is None:
+            built = await super().build_attr_value()
+            self._parse = partial(type(built).load, built.dump())
+        return self._parse()
+
+
+class _ThriftySigner(SimpleSigner):
+    """pyHanko's signatures, without the work that it repeats."""
+
+    def _signed_attr_providers(self, *args: Any, **kwargs: Any) -> Iterator[CMSAttributeProvider]:
+        """Internal to pyHanko. Should it stop calling this, signing is only slower."""
+        for provider in super()._signed_attr_providers(*args, **kwargs):
+            yield self._reference if isinstance(provider, SigningCertificateV2Provider) else provider
+
+    @cached_property
+    def _reference(self) -> CMSAttributeProvider:
+        return _CertificateReference(self.signing_cert)
 
     @cached_property
     def _key(self) -> object:
+        """pyHanko loads it for every signature, and checking an RSA key costs more than all the rest."""
         return load_der_private_key(self.signing_key.dump(), password=None)
 
     def sign_raw(self, data: bytes, digest_algorithm: str) -> bytes:

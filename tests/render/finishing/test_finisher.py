@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pypdf
 import pytest
+from pyhanko.pdf_utils.reader import PdfFileReader
 
 from airflow_provider_nextstream.model.manifest import Attachment, Signature
 from airflow_provider_nextstream.model.rendering import RenderSettings, SigningKey
@@ -48,6 +49,16 @@ def test_a_signature_is_valid_pades_over_the_whole_file(tmp_path, renderer, kind
     assert "Total due" in reader.pages[0].extract_text()
     assert reader.attachments["note.txt"] == ["Grüße".encode()]
     assert [field["/V"]["/Reason"] for field in reader.get_fields().values()] == ["Issued (€)"]
+
+
+def test_every_signature_of_a_worker_names_its_certificate():
+    renderer = Renderer(RenderSettings(signing_key=signing_key()))
+    for number in range(2):
+        data = renderer.render(manifest(html=f"<p>{number}", signature=True)).data
+        [signature] = PdfFileReader(io.BytesIO(data)).embedded_signatures
+        attributes = {it["type"]: it["values"] for it in signature.signer_info["signed_attrs"].native}
+        [reference] = attributes["signing_certificate_v2"][0]["certs"]
+        assert reference["cert_hash"] == signature.signer_cert.sha256
 
 
 def test_a_changed_file_fails_the_judge(tmp_path):
