@@ -7,6 +7,7 @@ from collections.abc import Callable
 from airflow_provider_nextstream.model.clock import SYSTEM_CLOCK, Clock
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, FencedError, StreamError
 from airflow_provider_nextstream.model.keys import fault_in_key
+from airflow_provider_nextstream.model.limits import MIB
 from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.manifest import OutputLocation
 from airflow_provider_nextstream.model.records import CommitReceipt
@@ -17,6 +18,7 @@ from airflow_provider_nextstream.stream.stamp import Origin, Stamp, publication_
 
 PDF = "application/pdf"
 _NO_ORIGIN = Origin()
+_READ_WHOLE_BYTES = 4 * MIB
 
 
 class OvertakenError(StreamError):
@@ -116,6 +118,10 @@ class ObjectStorageCommitter:
 
     def hash_object(self, held: ObjectInfo) -> str | None:
         """The SHA-256 of the stored bytes, or None if the object has gone."""
+        # Reading an object whole costs a fraction of reading it by ranges.
+        whole = self.store.read(held.key) if held.size <= _READ_WHOLE_BYTES else None
+        if whole and whole.version == held.version:
+            return hashlib.sha256(whole.data).hexdigest()
         try:
             stream = PinnedObject(self.store, held.key, held.version, held.size).buffered()
             return hashlib.file_digest(stream, "sha256").hexdigest()
