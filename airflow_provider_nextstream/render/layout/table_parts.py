@@ -96,4 +96,4 @@ def _column_style(column: Style, group: Style) -> Style:
     if column is group:
         return column
     width = group.width if column.width is None else column.width
-    return column.but(width=width, background_color=column.fill or group.fill)
+    return column.but(width=width, **NO_BACKGROUND | {"background_color": column.fill or group.fill})

@@ -26,6 +26,7 @@ from airflow_provider_nextstream.render.style.values import (
     url,
 )
 
+_FLOODING_SPREAD = 75.0  # points: enough to fill any row
 _MM = 72 / 25.4
 _PAPER_IN_MM = {"a3": (297, 420), "a4": (210, 297), "a5": (148, 210), "a6": (105, 148), "b4": (250, 353)}
 _PAPER_IN_MM |= {"b5": (176, 250), "jis-b4": (257, 364), "jis-b5": (182, 257), "auto": (210, 297)}
@@ -89,6 +90,18 @@ def background_image(tokens: Tokens, context: Context) -> str | Color | None:
             stops.append(color(argument, context))
     mean = mean_color(stops, [1.0] * len(stops), len(stops))
     return mean if mean[3] else None
+
+
+def flooding_shadow(tokens: Tokens, context: Context) -> Color | None:
+    """`inset 0 0 0 9999px` is a second background: Bootstrap stripes its tables with it."""
+    parts = [token for token in tokens if keyword(token) != "inset"]
+    if len(tokens) == 1 and keyword(tokens[0]) == "none":
+        return None
+    lengths = [absolute_length(token, context) for token in parts if token.type in ("number", "dimension")]
+    paints = [color(token, context) for token in parts if token.type not in ("number", "dimension")]
+    if len(parts) == len(tokens) or len(lengths) != 4 or len(paints) > 1 or lengths[3] < _FLOODING_SPREAD:
+        raise BadValueError
+    return paints[0] if paints else context.color
 
 
 def transform(tokens: Tokens, context: Context) -> Steps:

@@ -4,7 +4,16 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from airflow_provider_nextstream.render.style.values import BLACK, MEDIUM, Color, Length, Relative, Tokens, resolve
+from airflow_provider_nextstream.render.style.values import (
+    BLACK,
+    MEDIUM,
+    Color,
+    Length,
+    Relative,
+    Tokens,
+    layered,
+    resolve,
+)
 from airflow_provider_nextstream.render.text import Font, FontBook
 
 SIDES = ("top", "right", "bottom", "left")
@@ -54,7 +63,7 @@ INHERITED = frozenset(
 # Arguments for Style.but().
 NO_BORDER: dict[str, object] = {f"border_{side}_style": "none" for side in SIDES}
 NO_PADDING: dict[str, object] = {f"padding_{side}": 0.0 for side in SIDES}
-NO_BACKGROUND: dict[str, object] = {"background_color": None, "background_image": None}
+NO_BACKGROUND: dict[str, object] = {"background_color": None, "background_image": None, "box_shadow": None}
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -140,6 +149,7 @@ class Style:
     background_size: str | tuple[Length | None, Length | None] = (None, None)
     background_position: tuple[Length, Length] = (0.0, 0.0)
     background_repeat: str = "repeat"
+    box_shadow: Color | None = None  # only one that floods the box
 
     holds_items: bool = False  # its children are flex or grid items
     flex_direction: str = "row"
@@ -265,7 +275,8 @@ class Style:
         self.has_border = any(border.width for border in self.borders)
         radii = tuple(getattr(self, f"border_{corner.replace('-', '_')}_radius") for corner in CORNERS)
         self.radii = radii if any(radii) else None
-        fill = self.background_image if isinstance(self.background_image, tuple) else self.background_color
+        gradient = self.background_image if isinstance(self.background_image, tuple) else None
+        fill = layered(layered(self.background_color, gradient), self.box_shadow)
         visible = self.visibility == "visible"
         self.fill = fill if fill and fill[3] and visible else None
         self.decorated = visible and bool(self.fill or self.has_border or self.background_image)

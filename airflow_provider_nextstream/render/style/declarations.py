@@ -46,7 +46,7 @@ _ALWAYS_REFUSED = frozenset(
         "grid-area",
     }
 )
-_DECORATION = ("background", "border", "color", "text-decoration", "list-style", "font-", "object-fit")
+_DECORATION = ("background", "border", "box-shadow", "color", "text-decoration", "list-style", "font-", "object-fit")
 # These change nothing on paper, so they are not worth a warning.
 _IRRELEVANT = (
     *("-webkit-", "-moz-", "-ms-", "-o-", "print-color-adjust", "color-adjust", "color-scheme", "text-rendering"),

@@ -220,6 +220,7 @@ LONGHANDS: dict[str, Parser] = {
     "background-size": _either(_one_of("cover contain"), compound.background_size),
     "background-position": compound.position,
     "background-repeat": _one_of("repeat no-repeat repeat-x repeat-y"),
+    "box-shadow": compound.flooding_shadow,
     "flex-direction": _one_of("row row-reverse column column-reverse"),
     "flex-wrap": _one_of("nowrap wrap"),
     "flex-grow": _factor,

@@ -159,6 +159,13 @@ def mean_color(colors: Sequence[Color], shares: Sequence[float], whole: float) -
     return red, green, blue, total / whole
 
 
+def layered(lower: Color | None, upper: Color | None) -> Color | None:
+    """What shows where one colour is painted over another."""
+    if not (lower and upper):
+        return lower or upper
+    return upper if upper[3] == 1 else mean_color((lower, upper), (1 - upper[3], 1), 1)
+
+
 def _from_oklab(parsed: Any) -> list[float]:
     """tinycss2 converts as far as XYZ; the matrix and curve are those of sRGB."""
     x, y, z = parsed.to("xyz-d65").coordinates

@@ -60,6 +60,23 @@ def test_white_text_keeps_the_layer_that_it_is_read_against(css):
     assert [rect.paint for rect in typeset(f"<p style='color: white; {css}'>x</p>").rects] == [RED]
 
 
+@pytest.mark.parametrize("html", ["<p id=x>x</p>", "<table><td id=x>x</table>"])
+@pytest.mark.parametrize(
+    ("css", "paint"),
+    [
+        ("background: red linear-gradient(rgb(0 0 255 / 50%), transparent)", (0.75, 0, 0.25, 1)),
+        ("background: red; --stripe: rgb(0 0 0 / 10%); box-shadow: inset 0 0 0 9999px var(--stripe)", (0.9, 0, 0, 1)),
+        ("box-shadow: red 0 0 0 1000px inset", RED),
+        ("background: red; box-shadow: inset 0 0 0 9999px transparent", RED),
+        ("background: red; box-shadow: inset 0 0 0 1px blue", RED),
+        ("background: red; box-shadow: 0 0 0 9999px rgba(0, 0, 0, .5)", RED),
+        ("background: red; --a: 0 1px blue; box-shadow: var(--a), 0 0 #0000", RED),
+    ],
+)
+def test_the_layers_of_a_background_add_up(html, css, paint):
+    assert [rect.paint for rect in typeset(html, f"#x {{ color: white; {css} }}").rects] == [pytest.approx(paint)]
+
+
 def test_a_cell_takes_its_background_attribute():
     assert typeset("<table><td background=logo.png>x</table>").images
 
