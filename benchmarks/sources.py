@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from airflow_provider_nextstream.model.source import SourceEntry, SourcePlan, So
 from airflow_provider_nextstream.sources.opening import open_source
 from airflow_provider_nextstream.starters.samples import invoice_manifests
 from airflow_provider_nextstream.stores.opener import StoreOpener
+from benchmarks.engines.measuring import OURS, engine_seconds
 from benchmarks.table import Row, print_table
 
 INVOICES = 10_000
@@ -26,7 +27,6 @@ TABLE_ROWS = 100_000
 LINES = 1_000_000
 FILES = 50_000
 ONE_OF_MANY = Shard(1, 1000)
-PASSING_OVER_MICROSECONDS = 25
 RESUME_SECONDS = 10
 
 
@@ -98,8 +98,13 @@ def _resume_rows(folder: Path) -> Iterator[Row]:
 
 
 def _passing_over(what: str, cost: float, peers: dict[str, float]) -> Row:
-    target = f"under {PASSING_OVER_MICROSECONDS}"
-    return Row(f"Pass over {what} of another shard", cost, peers, "µs", target, cost < PASSING_OVER_MICROSECONDS)
+    limit = _rendering_microseconds() / 100
+    return Row(f"Pass over {what} of another shard", cost, peers, "µs", f"{limit:.0f}: 1% of an invoice", cost <= limit)
+
+
+@cache
+def _rendering_microseconds() -> float:
+    return 1e6 * engine_seconds(OURS, seed=0, count=200) / 200
 
 
 def _settings(path: Path, **changes: Any) -> RunSettings:

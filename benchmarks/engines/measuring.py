@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from random import Random
 from statistics import fmean, median
@@ -38,6 +38,15 @@ def invoice_pdf(name: str, data: Data) -> bytes:
     make_pdf = engine(name, CASES["invoice"])
     assert make_pdf is not None
     return make_pdf(data)
+
+
+def engine_seconds(name: str, seed: int, count: int = 30) -> float:
+    """The CPU for so many invoices, after one to warm up."""
+    random = Random(seed)
+    first, *others = (documents.invoice(random) for _ in range(count + 1))
+    make_pdf = partial(invoice_pdf, name)
+    make_pdf(first)
+    return sum(_cpu_seconds(make_pdf, data) for data in others)
 
 
 def rows(seed: int, keys: Iterable[str] = (*CASES, "scaling"), peers: Iterable[str] = PEERS) -> list[Row]:

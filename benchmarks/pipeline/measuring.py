@@ -6,7 +6,6 @@ import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from random import Random
 
 from airflow_provider_nextstream import (
     DocumentJobStreamProcessor,
@@ -21,8 +20,8 @@ from airflow_provider_nextstream import (
 )
 from airflow_provider_nextstream.sources.opening import open_source
 from airflow_provider_nextstream.stores.opener import StoreOpener
-from benchmarks.engines import invoice, invoice_pdf, template_files
-from benchmarks.engines.measuring import OURS
+from benchmarks.engines import template_files
+from benchmarks.engines.measuring import OURS, engine_seconds
 from benchmarks.pipeline.site import bench_site, invoices
 from benchmarks.table import Row
 
@@ -44,7 +43,7 @@ def measure(seed):
 
 
 def _beside_home_made(site, seed):
-    engine = min(_FAST_PEERS, key=lambda name: _engine_seconds(name, seed))
+    engine = min(_FAST_PEERS, key=lambda name: engine_seconds(name, seed))
     peer, name = site.home_made(COUNT, engine), f"{engine} + boto3"
     places = site.places(COUNT)
     command = site.command(COUNT, places)
@@ -56,16 +55,6 @@ def _beside_home_made(site, seed):
         yield Row(work, ours.wall, {name: peer.wall}, "wall s", "", None)
     gain = command.wall / again.wall
     yield Row("The same under a new run id, all skipped", gain, {}, "x as fast", "10 or more", gain >= 10)
-
-
-def _engine_seconds(name, seed, count=30):
-    random = Random(seed)
-    first, *others = (invoice(random) for _ in range(count))
-    invoice_pdf(name, first)
-    began = time.process_time()
-    for data in others:
-        invoice_pdf(name, data)
-    return time.process_time() - began
 
 
 def _with_latency(site):
@@ -88,7 +77,7 @@ def _two_bare_processes():
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
 
         def seconds(processes):
-            return max(pool.map(_engine_seconds, [OURS] * processes, range(processes), [1_500] * processes))
+            return max(pool.map(engine_seconds, [OURS] * processes, range(processes), [1_500] * processes))
 
         seconds(2)
         return statistics.median(2 * seconds(1) / seconds(2) for _ in range(3))
