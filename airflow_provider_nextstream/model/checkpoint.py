@@ -77,6 +77,12 @@ class RunCheckpoint(Record, frozen=True, kw_only=True):
     def last_segment(self) -> int:
         return self.attempts[-1].last_segment if self.attempts else 0
 
+    @property
+    def last_started(self) -> datetime:
+        """When the source was last read, as a redrive, a repair or a prune does not."""
+        runs = [attempt for attempt in self.attempts if attempt.purpose == "run"]
+        return (runs or self.attempts)[-1].started_at
+
     def writer_of(self, segment: int) -> Attempt:
         return next(attempt for attempt in self.attempts if segment <= attempt.last_segment)
 

@@ -41,6 +41,7 @@ class SourcePart(Record, frozen=True, omit_defaults=True):
     files: tuple[PinnedFile, ...]
     replaced: bool = False  # a later part stands for it, so whatever is unread here stays unread
     reissue: bool = False
+    gone: bool = False  # its file has left the source, so its documents no longer count
 
 
 class SourcePlan(Record, frozen=True):
@@ -48,3 +49,7 @@ class SourcePlan(Record, frozen=True):
 
     parts: tuple[SourcePart, ...] = ()
     reading: str = ""  # a digest of the settings by which the files are read
+
+    def standing(self) -> list[SourcePart]:
+        """The first reading of each file that has not been replaced since."""
+        return [part for part in self.parts if not (part.replaced or part.reissue)]

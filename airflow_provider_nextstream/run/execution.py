@@ -13,7 +13,6 @@ from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import SigningKey
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.summary import ProcessingSummary
-from airflow_provider_nextstream.run.preflight import check_lines_are_current
 from airflow_provider_nextstream.run.wiring import wired
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.keyed import KeyedState, OutcomeHook
@@ -67,8 +66,8 @@ class Run:
 
     def _attempt(self, *, redrive_only: bool) -> RunResult:
         with wired(self.settings, self.opener, self.signing_key) as run:
-            if redrive_only:
-                check_lines_are_current(run.state, run.source, self.settings.run)
+            assert run.history is not None
+            (run.history.check_before_redrive if redrive_only else run.history.check_before_reading)(run.source)
             processor = DocumentJobStreamProcessor(
                 run.engine,
                 run.committer,
@@ -81,7 +80,7 @@ class Run:
                 settings=_absolute(self.settings),
             )
             summary = (processor.redrive if redrive_only else processor.process)(run.source, run.config)
-        return RunResult(summary, _faults(run.state, self.settings, summary))
+        return RunResult(summary, _faults(run.state, self.settings, summary, redriven=redrive_only))
 
 
 def stored_settings(state: ObjectStore, run_id: str) -> list[RunSettings]:
@@ -99,11 +98,12 @@ def _absolute(settings: RunSettings) -> RunSettings:
     return replace(settings, **{name: str(Location.parse(uri)) for name, uri in uris.items() if uri})
 
 
-def _faults(state: ObjectStore, settings: RunSettings, summary: ProcessingSummary) -> list[str]:
+def _faults(state: ObjectStore, settings: RunSettings, summary: ProcessingSummary, *, redriven: bool) -> list[str]:
     faults = []
     open_letters, expected = summary.totals.open_dead_letters, settings.expected_count
     status = load_statuses(state, settings.run_id)[0] if settings.shard or expected is not None else None
-    if status and status.complete:  # the last shard to finish judges the whole
+    # The last shard to finish judges the whole. In a redrive all have finished, and they take their turns in order.
+    if status and status.complete and (not redriven or settings.shard == status.current[-1].shard):
         # A shard with none of its own fails only if no other has failed for them.
         told = any(it.totals.open_dead_letters > settings.max_dead_letters for it in status.current)
         open_letters = status.totals.open_dead_letters if open_letters or not told else 0

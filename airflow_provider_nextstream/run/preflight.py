@@ -14,9 +14,6 @@ from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import TemplateProblem
 from airflow_provider_nextstream.model.run_ref import RunRef
 from airflow_provider_nextstream.model.settings import RunSettings
-from airflow_provider_nextstream.sources.protocol import Source
-from airflow_provider_nextstream.state.checkpoints import Checkpoints
-from airflow_provider_nextstream.state.dead_letters import DeadLetters
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.writing import MAX_RACES, put
 
@@ -58,34 +55,6 @@ def check_locations(settings: RunSettings) -> None:
                 raise _overlap(written, other, places)
     if places["state"].contains(places["target"]):
         raise _overlap("target", "state", places)
-
-
-def check_same_places(state: ObjectStore, settings: RunSettings) -> None:
-    """A run that has outcomes cannot move: what it did before would be missing from the new place."""
-    checkpoints = Checkpoints(state)
-    checkpoint = checkpoints.load(settings.run)
-    earlier = checkpoints.settings(checkpoint) if checkpoint and checkpoint.committed_offset else None
-    for name in ("source_uri", "target_uri") if earlier else ():
-        before, now = (Location.parse(getattr(it, name)).as_folder() for it in (earlier, settings))
-        if before != now:
-            raise SetupError(
-                f"Run {settings.run.label!r} began with {name} {getattr(earlier, name)}. "
-                f"Keep that, or use a new run id for {getattr(settings, name)}."
-            )
-
-
-def check_lines_are_current(state: ObjectStore, source: Source, run: RunRef) -> None:
-    """A redrive uses stored lines, which must not be published once the source has corrected or added to them."""
-    checkpoints = Checkpoints(state)
-    checkpoint = checkpoints.load(run)
-    if checkpoint is None or not checkpoint.totals.open_dead_letters:
-        return
-    changed = source.pin(checkpoints.plan(checkpoint), missing=frozenset(), reissue=False).superseded
-    if changed and any(letter.source_file in changed for letter in DeadLetters(state, checkpoint).all()):
-        raise SetupError(
-            f"The source of run {run.label!r} has changed, so the stored lines of its dead letters are out of date. "
-            "Run it again, or press Clear: that reads the changes, and tries the dead letters too."
-        )
 
 
 def check_row_template(settings: RunSettings, templates: Mapping[str, bytes]) -> None:

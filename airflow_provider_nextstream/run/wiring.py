@@ -11,6 +11,7 @@ from airflow_provider_nextstream.engine.protocol import RenderEngine
 from airflow_provider_nextstream.model.rendering import RenderSettings, SigningKey
 from airflow_provider_nextstream.model.settings import RunSettings, UploadOptions
 from airflow_provider_nextstream.run import preflight
+from airflow_provider_nextstream.run.history import RunHistory
 from airflow_provider_nextstream.run.templates import load_templates, templates_digest
 from airflow_provider_nextstream.sources.opening import open_source
 from airflow_provider_nextstream.sources.protocol import Source
@@ -31,6 +32,7 @@ class WiredRun:
     committer: ObjectStorageCommitter
     state: ObjectStore
     config: StreamProcessorConfig
+    history: RunHistory | None  # None where nothing is to be published
 
 
 @contextmanager
@@ -50,12 +52,15 @@ def wired(
     with closing(_engine(settings, render_settings)) as engine:
         state = open_state(settings, opener)
         target = opener.open(settings.target_uri, settings.upload)
+        history = None
         if publishes:
             list(read_ahead(partial(preflight.probe_store, run=settings.run), (state, target)))
-            preflight.check_same_places(state, settings)
-        source = open_source(settings, opener)
+            history = RunHistory(state, settings)
+            history.check_same_places()
+        source = open_source(settings, opener, history.pinned_by_others() if history else ())
         preflight.check_template_problems(engine.template_problems())
-        yield WiredRun(source, engine, ObjectStorageCommitter(target, reserved=state.location), state, config)
+        committer = ObjectStorageCommitter(target, reserved=state.location)
+        yield WiredRun(source, engine, committer, state, config, history)
 
 
 def open_state(settings: RunSettings, opener: StoreOpener) -> ObjectStore:

@@ -14,7 +14,7 @@ from airflow_provider_nextstream.model.source import PinnedFile, SourceEntry, So
 from airflow_provider_nextstream.sources.files import FileSource, unread_parts
 from airflow_provider_nextstream.sources.formats.record import FileRecord, too_large
 from airflow_provider_nextstream.sources.mapping import Row, column_picker
-from airflow_provider_nextstream.sources.pinning import lost_rows, pin_whole
+from airflow_provider_nextstream.sources.pinning import FileSets, lost_rows, pin_whole
 from airflow_provider_nextstream.sources.protocol import Pinning
 from airflow_provider_nextstream.sources.routing import RowRouter
 from airflow_provider_nextstream.sources.spill import Fault, Group, Spill, temporary_spill
@@ -26,8 +26,10 @@ log = logging.getLogger(__name__)
 class GroupedSource(FileSource):
     """An entry's data is a JSON array of the group's rows. Its file and line are those of the first."""
 
-    def __init__(self, store: ObjectStore, settings: RunSettings, name: str | None = None) -> None:
-        super().__init__(store, settings, name)
+    def __init__(
+        self, store: ObjectStore, settings: RunSettings, name: str | None = None, others: FileSets = ()
+    ) -> None:
+        super().__init__(store, settings, name, others)
         assert settings.rows is not None
         self._columns = settings.rows.group_columns()
         self._pick = column_picker(self._columns)
@@ -39,7 +41,7 @@ class GroupedSource(FileSource):
                 f"{unread[0]} cannot be read, and any group may have rows in it. Export it in a format that can be, "
                 "or move it out of the source."
             )
-        return pin_whole(previous, self.listing, self._reading(), reissue=reissue)
+        return pin_whole(previous, self._others, self.listing, self._reading(), reissue=reissue)
 
     def entries(self, plan: SourcePlan, after: SourcePosition) -> Iterator[SourceEntry]:
         for index in unread_parts(plan, after):

@@ -33,6 +33,9 @@ class Listing(NamedTuple):
     files: list[PinnedFile]  # in key order, which is the same on every store
     unread: dict[str, str]  # visible files that are empty or of another kind, each with the reason
 
+    def keys(self) -> set[str]:
+        return {file.key for file in self.files}.union(self.unread)
+
     def unread_exports(self) -> list[str]:
         """Those that hold data by the look of their names, unlike a note or a checksum."""
         return sorted(key for key, why in self.unread.items() if why != _EMPTY and extension_of(key) in _OTHER_EXPORTS)

@@ -6,16 +6,17 @@ from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.sources import listing
 from airflow_provider_nextstream.sources.files import FileSource
 from airflow_provider_nextstream.sources.groups import GroupedSource
+from airflow_provider_nextstream.sources.pinning import FileSets
 from airflow_provider_nextstream.stores.opener import StoreOpener
 
 
-def open_source(settings: RunSettings, opener: StoreOpener) -> FileSource:
+def open_source(settings: RunSettings, opener: StoreOpener, others: FileSets = ()) -> FileSource:
     kind = GroupedSource if settings.rows and settings.rows.group_by else FileSource
     location = Location.parse(settings.source_uri)
     if _is_one_file(location, opener):
         folder, name = location.split()
-        return kind(opener.open(folder), settings, name)
-    return kind(opener.open(location), settings)
+        return kind(opener.open(folder), settings, name, others)
+    return kind(opener.open(location), settings, others=others)
 
 
 def _is_one_file(location: Location, opener: StoreOpener) -> bool:

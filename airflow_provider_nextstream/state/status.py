@@ -21,7 +21,7 @@ class RunStatus:
     @property
     def shard_count(self) -> int | None:
         """As the latest attempt at the run had it."""
-        latest = max(self.checkpoints, key=_last_started)
+        latest = max(self.checkpoints, key=lambda it: it.last_started)
         return latest.shard.count if latest.shard else None
 
     @property
@@ -38,7 +38,7 @@ class RunStatus:
     @property
     def stale_shards(self) -> list[int]:
         """Those that listed other source files than the shard that looked last."""
-        newest = max(self.current, key=_last_started).source_digest
+        newest = max(self.current, key=lambda it: it.last_started).source_digest
         return [it.shard.index for it in self.current if it.shard and it.source_digest != newest]
 
     @property
@@ -80,11 +80,12 @@ def load_statuses(store: ObjectStore, run_id: str | None = None, damage: list[st
 
 
 def count_documents(store: ObjectStore, checkpoint: RunCheckpoint) -> int:
-    """How many documents the source held, not counting versions of files that were replaced since."""
-    replaced = {index for index, part in enumerate(Checkpoints(store).plan(checkpoint).parts) if part.replaced}
-    if not replaced:
+    """How many documents the source held, not counting files that were replaced or removed since."""
+    parts = Checkpoints(store).plan(checkpoint).parts
+    past = {index for index, part in enumerate(parts) if part.replaced or part.gone}
+    if not past:
         return checkpoint.totals.documents
-    return sum(count for part, count in documents_by_part(store, checkpoint).items() if part not in replaced)
+    return sum(count for part, count in documents_by_part(store, checkpoint).items() if part not in past)
 
 
 def documents_by_part(store: ObjectStore, checkpoint: RunCheckpoint) -> Counter[int]:
@@ -94,8 +95,3 @@ def documents_by_part(store: ObjectStore, checkpoint: RunCheckpoint) -> Counter[
         key = layout.pruned_counts_key(checkpoint.run, checkpoint.pruned_through)
         counts.update(from_gzipped_json(read_required(store, key), dict[int, int], f"{store.location}{key}"))
     return counts
-
-
-def _last_started(checkpoint: RunCheckpoint) -> datetime:
-    runs = [attempt for attempt in checkpoint.attempts if attempt.purpose == "run"]
-    return (runs or checkpoint.attempts)[-1].started_at

@@ -7,6 +7,7 @@ import pytest
 
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.rows import RowSettings
+from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.outbox.pruning import prune
 from airflow_provider_nextstream.run.execution import Run, stored_settings
 from airflow_provider_nextstream.stores.local import LocalStore
@@ -211,3 +212,33 @@ def test_a_setting_of_the_wrong_type_does_not_spoil_the_run(site):
         site.run(overwrite="false")
 
     assert site.run().summary.commit_receipts == 1
+
+
+@pytest.mark.parametrize("shard", [None, Shard(0, 2)])
+@pytest.mark.parametrize("rows", [None, RowSettings(output_key="{no}.pdf", group_by="no")])
+def test_a_mistyped_source_leaves_no_run(site, tmp_path, shard, rows):
+    with pytest.raises(SetupError, match="matches no source file"):
+        site.run(source_uri=str(tmp_path / "typo"), shard=shard, rows=rows)
+
+    assert list(site.state.list()) == []
+
+
+def test_an_export_under_new_names_is_counted_once(site):
+    site.write("part-1.jsonl", map(manifest, range(3)))
+    site.run()
+    site.source.delete("part-1.jsonl")
+    site.write("part-2.jsonl", map(manifest, range(3)))
+
+    assert "holds 3 documents, and 6 were expected" in site.run(expected_count=6).faults[0]
+    assert site.run(expected_count=3).faults == []
+
+    site.write("part-1.jsonl", map(manifest, range(3)))
+    assert "holds 6 documents" in site.run(expected_count=3).faults[0]
+
+
+def test_a_source_that_is_cleared_away_keeps_its_count(site):
+    site.write("a.jsonl", map(manifest, range(3)))
+    site.run()
+    site.source.delete("a.jsonl")
+
+    assert site.run(expected_count=3).faults == []

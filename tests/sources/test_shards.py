@@ -4,13 +4,14 @@ from collections import Counter
 
 import pytest
 
-from airflow_provider_nextstream.model.errors import RunInterruptedError
+from airflow_provider_nextstream.model.errors import RunInterruptedError, SetupError
 from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.run_ref import Shard
-from airflow_provider_nextstream.run.execution import Run
+from airflow_provider_nextstream.run.execution import Run, stored_settings
 from airflow_provider_nextstream.state.status import load_statuses
 from tests.support.runs import Site, json_lines, manifest
 from tests.support.sources import Files
+from tests.support.tiny_pdf import tiny_pdf
 
 
 def shard_of_each_line(files, count=4, **options):
@@ -116,3 +117,135 @@ def test_every_shard_notes_a_vanished_file():
         files = Files({"a.jsonl": json_lines(map(manifest, range(9)))}, Shard(index, 3))
         files.store.delete("a.jsonl")
         assert [entry.error.code for entry in files.entries()] == ["SPEC-SOURCE-MISSING"]
+
+
+def is_complete(site):
+    return load_statuses(site.state, "run")[0].complete
+
+
+@pytest.mark.parametrize("history", ["never ran", "ran before it came", "read another version", "another count"])
+def test_a_file_that_vanishes_between_shards_is_a_dead_letter(tmp_path, history):
+    site, late = Site(tmp_path), list(map(manifest, range(10, 30)))
+    site.write("a.jsonl", map(manifest, range(10)))
+    if history == "read another version":
+        site.write("b.jsonl", late[:2])
+    if history in ("ran before it came", "read another version"):
+        site.run(shard=Shard(1, 2))
+    site.write("b.jsonl", late)
+    site.run(shard=Shard(0, 2))
+    site.source.delete("b.jsonl")
+    site.run(shard=Shard(0, 2))
+    assert not is_complete(site)
+    count = 3 if history == "another count" else 2
+
+    assert any(result.faults for result in run_shards(site, count))
+    assert {(it.source_file, it.last_error_code) for it in site.dead_letters()} == {("b.jsonl", "SPEC-SOURCE-MISSING")}
+    assert is_complete(site)
+
+    site.write("b.jsonl", late)
+    assert run_shards(site, count, expected_count=30)[-1].faults == []
+    assert len(site.published()) == 30 and is_complete(site)
+
+
+@pytest.mark.parametrize("shard", [Shard(1, 2), Shard(0, 3), None])
+def test_no_shard_groups_rows_without_a_file_that_another_has_read(tmp_path, shard):
+    site, rows = Site(tmp_path), RowSettings(output_key="{no}.pdf", group_by="no")
+    for name in "ab":
+        site.write(f"{name}.jsonl", [{"no": number, "item": name} for number in range(10)])
+    site.run(shard=Shard(0, 2), rows=rows)
+    before = site.published()
+    site.source.delete("b.jsonl")
+
+    with pytest.raises(SetupError, match=r"b\.jsonl has vanished"):
+        site.run(shard=shard, rows=rows, overwrite=True)
+    assert site.published() == before
+
+    site.write("b.jsonl", b"")
+    run_shards(site, 2, rows=rows, overwrite=True)
+    assert len(site.published()) == 10 and is_complete(site)
+
+
+@pytest.mark.parametrize(("count", "overwrite"), [(2, True), (3, True), (3, False)])
+def test_a_correction_stands_when_shards_read_the_source_again(tmp_path, count, overwrite):
+    site = Site(tmp_path)
+    site.write("export.jsonl", [manifest(1, overwrite=not overwrite)])
+    run_shards(site, 2)
+    site.write("correction.jsonl", [manifest(1, data={"corrected": 1}, overwrite=True)])
+    run_shards(site, 2)
+
+    run_shards(site, count, overwrite=overwrite)
+
+    assert contents(site) == {"1.pdf": tiny_pdf(ascii({"corrected": 1}))}
+
+
+@pytest.mark.parametrize("shard", [Shard(1, 2), Shard(0, 3), None])
+@pytest.mark.parametrize("place", ["source_uri", "target_uri"])
+def test_no_shard_moves_the_run(tmp_path, shard, place):
+    site, other = Site(tmp_path), Site(tmp_path / "other")
+    for it in (site, other):
+        it.write("a.jsonl", map(manifest, range(10)))
+    site.run(shard=Shard(0, 2))
+
+    with pytest.raises(SetupError, match=f"began with {place}"):
+        site.run(shard=shard, **{place: getattr(other.settings(), place)})
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [(Shard(0, 2), Shard(0, 2)), (Shard(0, 2), Shard(1, 2)), (Shard(0, 2), None), (None, Shard(0, 2))],
+)
+def test_a_new_output_key_does_not_publish_a_sharded_run_twice(tmp_path, first, then):
+    site = Site(tmp_path)
+    site.write("a.jsonl", [{"no": number} for number in range(10)])
+    site.run(shard=first, rows=RowSettings(output_key="{no}.pdf"))
+    before = site.published()
+
+    with pytest.raises(SetupError, match="has published under output_key"):
+        site.run(shard=then, rows=RowSettings(output_key="new/{no}.pdf"))
+
+    assert site.published() == before
+
+
+@pytest.mark.parametrize(
+    ("first_key", "idempotency_key", "overwrite", "published"),
+    [("{typo}.pdf", None, False, 10), ("{no}.pdf", "{no}", False, 10), ("{no}.pdf", None, True, 20)],
+)
+def test_shards_take_a_new_output_key_where_that_equals_an_unsharded_run(
+    tmp_path, first_key, idempotency_key, overwrite, published
+):
+    whole, sharded = Site(tmp_path / "whole"), Site(tmp_path / "sharded")
+    for site in (whole, sharded):
+        site.write("a.jsonl", [{"no": number} for number in range(10)])
+    for key, replaces in ((first_key, False), ("new/{no}.pdf", overwrite), ("new/{no}.pdf", False)):
+        rows = RowSettings(output_key=key, idempotency_key=idempotency_key)
+        whole.run(rows=rows, overwrite=replaces)
+        run_shards(sharded, 2, rows=rows, overwrite=replaces)
+
+    assert contents(sharded) == contents(whole) and len(contents(whole)) == published
+
+
+@pytest.mark.parametrize(("lasting", "faults"), [(0, 0), (9, 1)])
+def test_a_redrive_is_judged_once_all_shards_have_had_it(tmp_path, lasting, faults):
+    site, cause = Site(tmp_path), tmp_path / "cause"
+    cause.touch()
+    site.write("a.jsonl", [manifest(it, data={"fail_while": str(cause), "fail": it <= lasting}) for it in range(1, 10)])
+    assert run_shards(site, 3, max_dead_letters=4)[-1].faults
+    cause.unlink()
+
+    results = [Run(settings).redrive() for settings in stored_settings(site.state, "run")]
+
+    assert sum(len(result.faults) for result in results) == faults
+
+
+def test_a_removed_file_is_missed_by_a_sharded_reissue_too(tmp_path):
+    site = Site(tmp_path)
+    site.write("a.jsonl", map(manifest, range(5)))
+    site.write("b.jsonl", map(manifest, range(5, 10)))
+    run_shards(site, 2)
+    site.source.delete("b.jsonl")
+
+    run_shards(site, 2, overwrite=True)
+
+    assert [(it.source_file, it.last_error_code) for it in site.dead_letters()] == [
+        ("b.jsonl", "SPEC-SOURCE-MISSING")
+    ] * 2
