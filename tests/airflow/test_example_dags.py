@@ -49,7 +49,11 @@ def mailed(airflow, billing, count):
 
 
 def latest_asset_event(airflow):
-    return airflow.api.get("/assets/events", params={"order_by": "-timestamp"}).json()["asset_events"][0]
+    def ask():  # Airflow 3.3 answers 500 while a run that the event started is still queued
+        answer = airflow.api.get("/assets/events", params={"order_by": "-timestamp"})
+        return answer.is_success and answer.json()
+
+    return wait_until(ask, "the asset's events", PATIENCE, 1)["asset_events"][0]
 
 
 def states(run):

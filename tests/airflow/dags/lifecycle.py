@@ -37,7 +37,8 @@ with DAG("tenants"):
         mail = NextStreamRelayOperator(task_id="mail", run_task_id=render.task_id, consumer="a", sink=f"{ROOT}/mail/")
         render >> mail
 
+    # Airflow 3.3 fails a sensor that is queued again before its executor has reported the last poke.
     exported = NextStreamSourceSensor(
-        task_id="exported", source_uri=PLACES["source_uri"], mode="reschedule", poke_interval=5
+        task_id="exported", source_uri=PLACES["source_uri"], mode="reschedule", poke_interval=20
     )
     exported >> tenant.expand(name=["a", "b"])
