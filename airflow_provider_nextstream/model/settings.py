@@ -1,6 +1,9 @@
 """Everything that a run is told. Each attempt stores it, so that redrive and repair need only the run id."""
 
+from typing import Literal
+
 from airflow_provider_nextstream.model.codec import Record
+from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.run_ref import RunRef, Shard
 
@@ -43,3 +46,7 @@ class RunSettings(Record, frozen=True, kw_only=True):
     @property
     def run(self) -> RunRef:
         return RunRef(self.run_id, self.shard)
+
+    def moves(self, earlier: "RunSettings", place: Literal["source_uri", "target_uri"]) -> bool:
+        before, now = (Location.parse(getattr(it, place)).as_folder() for it in (earlier, self))
+        return before != now

@@ -2,7 +2,6 @@
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.errors import SetupError
-from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import SourcePlan
 from airflow_provider_nextstream.sources.pinning import FileSets
@@ -29,15 +28,15 @@ class RunHistory:
             is_fellow = bool(shard and other.shard and shard.count == other.shard.count)
             return is_fellow or own is None or not own.plan_epoch or other.last_started > own.last_started
 
-        plans = read_ahead(self._checkpoints.plan, [it for it in self._all if it is not own and counts(it)], 4)
+        others = [it for it in self._all if it is not own and counts(it)]
+        plans = read_ahead(lambda it: self._checkpoints.plan_to_go_on(it, self._settings), others, 4)
         return list(dict.fromkeys(part.files for plan in plans for part in plan.standing()))
 
     def check_same_places(self) -> None:
         """A run that has outcomes cannot move: what it did before would be missing from the new place."""
         settings, earlier = self._settings, self._last_settings([it for it in self._all if it.committed_offset])
-        for name in ("source_uri", "target_uri") if earlier else ():
-            before, now = (Location.parse(getattr(it, name)).as_folder() for it in (earlier, settings))
-            if before != now:
+        for name in ("source_uri", "target_uri"):
+            if earlier and settings.moves(earlier, name):
                 raise SetupError(
                     f"Run {settings.run_id!r} began with {name} {getattr(earlier, name)}. "
                     f"Keep that, or use a new run id for {getattr(settings, name)}."

@@ -89,7 +89,7 @@ class FileSource(Source):
         return digest_of(cutting, self._router.rule if self._router else None)
 
     def _refuse_nothing(self, previous: SourcePlan) -> None:
-        if self.listing.files or previous.parts:
+        if self.listing.files or previous.standing():
             return
         if self.listing.unread:
             advice = " ".join(f"{key} is not read: {why}" for key, why in sorted(self.listing.unread.items())[:3])

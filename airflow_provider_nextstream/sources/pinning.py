@@ -63,7 +63,8 @@ def _never_pinned(files: list[PinnedFile], parts: list[SourcePart]) -> list[Pinn
 def pin_whole(previous: SourcePlan, others: FileSets, listing: Listing, reading: str, *, reissue: bool) -> Pinning:
     """One part for all the files, since a group's rows may lie in any of them."""
     files, present = tuple(listing.files), listing.keys()
-    pinned = previous.parts[-1].files if previous.parts else ()
+    standing = previous.standing()
+    pinned = standing[-1].files if standing else ()
     still_there = tuple(file for file in pinned if file.key in present)
 
     def refuse_a_remnant(export: tuple[PinnedFile, ...]) -> None:
@@ -75,7 +76,7 @@ def pin_whole(previous: SourcePlan, others: FileSets, listing: Listing, reading:
     for export in others:
         if export != pinned:
             refuse_a_remnant(export)
-    if previous.parts and previous.reading == reading and files == still_there:
+    if standing and previous.reading == reading and files == still_there:
         # Nothing is new. If files have gone, reading says so, and a finished run reads nothing.
         parts = previous.parts
         if reissue:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from airflow_provider_nextstream.model.checkpoint import SCHEMA_VERSION, RunCheckpoint
 from airflow_provider_nextstream.model.codec import corrupt, from_gzipped_json, from_json
@@ -92,3 +93,11 @@ class Checkpoints:
             return SourcePlan()
         key = layout.plan_key(checkpoint.run, checkpoint.plan_epoch)
         return from_gzipped_json(read_required(self._store, key), SourcePlan, f"{self._store.location}{key}")
+
+    def plan_to_go_on(self, checkpoint: RunCheckpoint, settings: RunSettings | None) -> SourcePlan:
+        """A run with no outcome yet may move to another source, where the files that it had pinned are not missed."""
+        plan = self.plan(checkpoint)
+        earlier = self.settings(checkpoint) if plan.parts and not checkpoint.committed_offset else None
+        if settings and earlier and settings.moves(earlier, "source_uri"):
+            return replace(plan, parts=tuple(replace(part, replaced=True) for part in plan.parts))
+        return plan

@@ -117,7 +117,7 @@ class DocumentJobStreamProcessor:
         recorder = Recorder(start, OpenLetters(earlier.all()), self.clock, self.keyed_state, self.on_outcome)
         write_owed_marks(self.state, start, tasks)
 
-        plan = Checkpoints(self.state).plan(start)
+        plan = Checkpoints(self.state).plan_to_go_on(start, self.settings)
         changes: dict[str, Any] = {"marks_through": start.last_segment}
         entries: Iterator[SourceEntry] = iter(())
         if reads_on:

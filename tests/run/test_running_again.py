@@ -242,3 +242,17 @@ def test_a_source_that_is_cleared_away_keeps_its_count(site):
     site.source.delete("a.jsonl")
 
     assert site.run(expected_count=3).faults == []
+
+
+@pytest.mark.parametrize(("first", "then"), [(None, None), (Shard(0, 2), Shard(1, 2))])
+def test_the_files_of_a_mistaken_source_are_not_missed(site, tmp_path, first, then):
+    rows, other = RowSettings(output_key="{no}.pdf"), Site(tmp_path / "other")
+    other.write("prices.csv", b"item,price\n1,2\n")
+    site.write("a.csv", b"no,item\n1,2\n")
+    with pytest.raises(SetupError, match="no header"):
+        site.run(source_uri=other.settings().source_uri, rows=rows, shard=first)
+    with pytest.raises(SetupError, match="matches no source file"):
+        site.run(source_uri=str(tmp_path / "typo"), rows=rows, shard=first)
+
+    assert [site.run(rows=rows, shard=it, expected_count=1).faults for it in (then, first)] == [[], []]
+    assert outcomes(site.rows()) == [("1.pdf", "committed")]
