@@ -67,7 +67,10 @@ class Run:
     def _attempt(self, *, redrive_only: bool) -> RunResult:
         with wired(self.settings, self.opener, self.signing_key) as run:
             assert run.history is not None
-            (run.history.check_before_redrive if redrive_only else run.history.check_before_reading)(run.source)
+            if redrive_only:
+                run.history.check_before_redrive(run.source)
+            else:
+                run.history.prepare_to_read(run.source)
             processor = DocumentJobStreamProcessor(
                 run.engine,
                 run.committer,

@@ -1,5 +1,7 @@
 """What a run has done so far, in all its shards, and what that asks of its next attempt."""
 
+from contextlib import closing
+
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.errors import SetupError
 from airflow_provider_nextstream.model.settings import RunSettings
@@ -10,25 +12,26 @@ from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.dead_letters import DeadLetters
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
+from airflow_provider_nextstream.stream.resuming import write_owed_marks
+from airflow_provider_nextstream.stream.tasks import ThreadTasks
 
 
 class RunHistory:
-    """As it stands before the attempt with these settings takes over. Nothing is written."""
+    """As it stands before the attempt with these settings takes over."""
 
     def __init__(self, state: ObjectStore, settings: RunSettings) -> None:
         self._state, self._settings, self._checkpoints = state, settings, Checkpoints(state)
         self._all = sorted(self._checkpoints.all(settings.run_id), key=lambda it: it.last_started, reverse=True)
         self._own = next((it for it in self._all if it.shard == settings.shard), None)
+        count = settings.shard.count if settings.shard else None
+        others = [it for it in self._all if it is not self._own]
+        self._fellows = [it for it in others if it.shard and it.shard.count == count]
+        # Those of another number of shards, which this one has not taken over from before.
+        since = self._own.last_started if self._own and self._own.plan_epoch else None
+        self._forerunners = [it for it in others if it not in self._fellows and (not since or it.last_started > since)]
 
     def pinned_by_others(self) -> FileSets:
-        """By this shard's fellows, and under another number of shards since this one last read the source."""
-        own, shard = self._own, self._settings.shard
-
-        def counts(other: RunCheckpoint) -> bool:
-            is_fellow = bool(shard and other.shard and shard.count == other.shard.count)
-            return is_fellow or own is None or not own.plan_epoch or other.last_started > own.last_started
-
-        others = [it for it in self._all if it is not own and counts(it)]
+        others = self._fellows + self._forerunners
         plans = read_ahead(lambda it: self._checkpoints.plan_to_go_on(it, self._settings), others, 4)
         return list(dict.fromkeys(part.files for plan in plans for part in plan.standing()))
 
@@ -42,10 +45,13 @@ class RunHistory:
                     f"Keep that, or use a new run id for {getattr(settings, name)}."
                 )
 
-    def check_before_reading(self, source: Source) -> None:
+    def prepare_to_read(self, source: Source) -> None:
         self._check_same_output_key()
         if self._own is None:  # a source that is refused must not leave an empty run behind
             source.pin(SourcePlan(), missing=frozenset(), reissue=False)
+        for checkpoint in self._forerunners:  # they will not be resumed, and their commits are told by their marks
+            with closing(ThreadTasks()) as tasks:
+                write_owed_marks(self._state, checkpoint, tasks)
 
     def check_before_redrive(self, source: Source) -> None:
         """A redrive uses stored lines, which must not be published once the source has corrected or added to them."""

@@ -4,10 +4,11 @@ from collections import Counter
 
 import pytest
 
-from airflow_provider_nextstream.model.errors import RunInterruptedError, SetupError
+from airflow_provider_nextstream.model.errors import RunInterruptedError, SetupError, StoreError, StreamProcessorError
 from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.run.execution import Run, stored_settings
+from airflow_provider_nextstream.state.marks import Marks
 from airflow_provider_nextstream.state.status import load_statuses
 from tests.support.runs import Site, json_lines, manifest
 from tests.support.sources import Files
@@ -100,6 +101,22 @@ def test_changing_the_count_loses_and_repeats_nothing(tmp_path):
     assert len(before) < 90 == len(site.published())
     assert before.items() <= site.published().items()
     assert Counter(row.job_id for row in site.rows() if row.status == "committed") == {f"inv-{n}": 1 for n in range(90)}
+
+
+def test_a_new_count_writes_the_marks_that_the_old_one_owed(tmp_path, monkeypatch):
+    def fail(marks, mark):
+        raise StoreError("The store is down.")
+
+    site = Site(tmp_path)
+    site.write("a.jsonl", map(manifest, range(20)))
+    with monkeypatch.context() as broken, pytest.raises(StreamProcessorError):
+        broken.setattr(Marks, "write", fail)
+        site.run(shard=Shard(0, 2))
+    assert site.rows()
+
+    run_shards(site, 3)
+
+    assert Counter(row.job_id for row in site.rows() if row.status == "committed") == {f"inv-{n}": 1 for n in range(20)}
 
 
 def test_lines_that_change_shard_with_the_settings_are_not_lost(tmp_path):
