@@ -40,6 +40,7 @@ class Extra:
     on_page: bool = False  # its y is relative to the page area instead
     serial: int = 0  # document order, which decides among equal z-indexes
     cramped: bool = False  # it is narrower than a character of its text, or shares its place
+    elsewhere: tuple[float, float] = (0.0, 0.0)  # its height on earlier and on later pages, if it has a picture
     cuts_amount: bool = False  # one of its lines ends in the middle of an amount
 
     def divided(self, later: list["Box"]) -> tuple["Extra", "Extra"]:

@@ -3,12 +3,14 @@
 import math
 
 from airflow_provider_nextstream.render.assets import Assets
+from airflow_provider_nextstream.render.layout.bands import draw_bands
 from airflow_provider_nextstream.render.layout.picture import Picture
 from airflow_provider_nextstream.render.paint import Canvas, Image, Radii, load_image
 from airflow_provider_nextstream.render.style.computed import Border, Style
 from airflow_provider_nextstream.render.style.values import resolve
 
 _MOST_TILES = 2_000
+_MOST_BANDS = 4_000
 # Viewers snap a clip to whole pixels, which would swallow a hairline that runs right along it.
 _SLACK = 0.5
 
@@ -24,29 +26,54 @@ def corner_radii(style: Style, width: float, height: float) -> Radii | None:
 
 
 def draw_background(
-    canvas: Canvas, assets: Assets, style: Style, x: float, y: float, width: float, height: float
+    canvas: Canvas,
+    assets: Assets,
+    style: Style,
+    x: float,
+    y: float,
+    width: float,
+    height: float,
+    elsewhere: tuple[float, float] = (0.0, 0.0),
 ) -> None:
+    """`elsewhere` is how much of the box is on earlier and on later pages. A gradient runs through them all."""
     if width <= 0 or height <= 0:
         return
     radii = corner_radii(style, width, height)
     if style.fill:
         canvas.rect(x, y, width, height, style.fill, radii)
-    if isinstance(style.background_image, str):
-        image = load_image(assets, style.background_image)
-        tile_width, tile_height = _tile_size(image, style, width, height)
-        if tile_width <= 0 or tile_height <= 0:
-            return
-        (across, down), repeat = style.background_position, style.background_repeat
-        lefts = _tiles(resolve(across, width - tile_width), tile_width, width, repeat in ("repeat", "repeat-x"))
-        tops = _tiles(resolve(down, height - tile_height), tile_height, height, repeat in ("repeat", "repeat-y"))
-        if len(lefts) * len(tops) > _MOST_TILES:  # a pattern this fine is a plain colour, so one stretched tile will do
-            lefts, tops, tile_width, tile_height = [0.0], [0.0], width, height
-        canvas.push()
-        canvas.clip(x, y, width, height, radii)
-        for left in lefts:
-            for top in tops:
-                canvas.image(image, x + left, y + top, tile_width, tile_height)
-        canvas.pop()
+    if style.picture is None:
+        return
+    canvas.push()
+    canvas.clip(x, y, width, height, radii)
+    if isinstance(style.picture, str):
+        image = load_image(assets, style.picture)
+        for left, top, wide, high in _tiling(style, _tile_size(image, style, width, height), width, height):
+            canvas.image(image, x + left, y + top, wide, high)
+    else:
+        above, whole = elsewhere[0], height + sum(elsewhere)
+        across, down = (None, None) if isinstance(style.background_size, str) else style.background_size
+        tile = width if across is None else resolve(across, width), whole if down is None else resolve(down, whole)
+        tiles = _tiling(style, tile, width, whole)
+        is_stretched = len(tiles) == 1 and tiles[0][2:] != tile  # its bands would grow with it
+        most = 0 if is_stretched else _MOST_BANDS // max(len(tiles), 1)
+        for left, top, wide, high in tiles:
+            if above - high < top < above + height:
+                draw_bands(canvas, style.picture, x + left, y - above + top, wide, high, most=most)
+    canvas.pop()
+
+
+def _tiling(
+    style: Style, tile: tuple[float, float], width: float, height: float
+) -> list[tuple[float, float, float, float]]:
+    tile_width, tile_height = tile
+    if tile_width <= 0 or tile_height <= 0:
+        return []
+    (across, down), repeat = style.background_position, style.background_repeat
+    lefts = _tiles(resolve(across, width - tile_width), tile_width, width, repeat in ("repeat", "repeat-x"))
+    tops = _tiles(resolve(down, height - tile_height), tile_height, height, repeat in ("repeat", "repeat-y"))
+    if len(lefts) * len(tops) > _MOST_TILES:  # a pattern this fine is a plain colour, so one stretched tile will do
+        return [(0.0, 0.0, width, height)]
+    return [(left, top, *tile) for left in lefts for top in tops]
 
 
 def _tile_size(image: Image, style: Style, width: float, height: float) -> tuple[float, float]:

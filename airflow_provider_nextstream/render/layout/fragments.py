@@ -41,6 +41,10 @@ def halves(
     tail.y, tail.height = box.y + distance, box.height - distance
     if box.extra:
         head.extra, tail.extra = box.extra.divided(later)
+    if box.style.picture:
+        above, below = head.need_extra().elsewhere
+        head.need_extra().elsewhere = above, below + tail.height
+        tail.need_extra().elsewhere = above + head.height, below
     if box.style.decorated and tail.height > 0 and not isinstance(box, Table):
         head.style, tail.style = box.style.but(**_OPEN_BELOW), box.style.but(**_OPEN_ABOVE)
     return head, tail

@@ -150,7 +150,8 @@ class Painter:
         style = box.style
         if isinstance(box, Row) or box.height <= 0:
             return
-        decoration.draw_background(self._canvas, self._source.assets, style, x, y, box.width, box.height)
+        elsewhere = box.extra.elsewhere if box.extra else (0.0, 0.0)
+        decoration.draw_background(self._canvas, self._source.assets, style, x, y, box.width, box.height, elsewhere)
         if style.has_border:
             decoration.draw_border(self._canvas, style, x, y, box.width, box.height)
         if style.fill and style.fill[3] == 1 and style.display != "inline":

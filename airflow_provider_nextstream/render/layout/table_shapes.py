@@ -5,14 +5,14 @@ The rows of a long table have few distinct styles, and the next document has the
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_TABLE_COLUMNS
 from airflow_provider_nextstream.render.style.computed import NO_BACKGROUND, NO_BORDER, Border, Edges, Style
-from airflow_provider_nextstream.render.style.values import BLACK, Color
+from airflow_provider_nextstream.render.style.values import BLACK, Color, layered
 
 _TOP, _RIGHT, _BOTTOM, _LEFT = range(4)
 _NO_LINE = Border(0.0, "none", BLACK)
@@ -110,6 +110,9 @@ def plan_row(
         style = slot.style.but(**NO_BORDER) if collapses else slot.style
         if _row_paints(slot):
             style = style.but(**NO_BACKGROUND)
+        elif slot.rows_left and (ground := reduce(layered, _grounds(frame, shape, slot))):
+            # The backgrounds of its first row reach as far down as the cell does.
+            style = style.but(background_color=layered(ground, style.background_color))
         edges = style.edges_in(_NOMINAL_WIDTH)
         if collapses:
             left, right = uprights[slot.start].width / 2, uprights[slot.stop].width / 2
@@ -141,21 +144,23 @@ def plan_row(
 
 def _row_paints(slot: Slot) -> bool:
     style = slot.style
-    return not (slot.rows_left or style.radii or style.has_effects or isinstance(style.background_image, str))
+    return not (slot.rows_left or style.radii or style.has_effects or style.picture)
+
+
+def _grounds(frame: Frame, shape: Shape, slot: Slot) -> tuple[Color | None, ...]:
+    """What lies under a cell's own background, from the bottom up."""
+    column = frame.column_fills[slot.start] if slot.start < len(frame.column_fills) else None
+    return column, shape.group.fill, shape.row.fill
 
 
 def _fills(frame: Frame, shape: Shape) -> list[tuple[int, int, Color]]:
     """Backgrounds from the bottom up, neighbours of one colour as one."""
     is_spaced = frame.style.border_collapse != "collapse" and frame.style.border_spacing[0] > 0
-    layers = [
-        [frame.column_fills[slot.start] if slot.start < len(frame.column_fills) else None for slot in shape.cells],
-        [shape.group.fill] * len(shape.cells),
-        [shape.row.fill] * len(shape.cells),
-        [slot.style.fill if _row_paints(slot) else None for slot in shape.cells],
-    ]
+    cells = [slot for slot in shape.cells if not slot.rows_left]
+    stacks = [(*_grounds(frame, shape, slot), slot.style.fill if _row_paints(slot) else None) for slot in cells]
     fills: list[tuple[int, int, Color]] = []
-    for colors in layers:
-        for slot, color in zip(shape.cells, colors, strict=True):
+    for colors in zip(*stacks, strict=True):
+        for slot, color in zip(cells, colors, strict=True):
             if color:
                 joins = fills and not is_spaced and fills[-1][1:] == (slot.start, color)
                 fills.append((fills.pop()[0] if joins else slot.start, min(slot.stop, frame.columns), color))

@@ -99,7 +99,7 @@ class _Job:
             fixed = furniture.fixed_boxes(style, values)
             margin_boxes, too_tall = furniture.margin_boxes(style, values)
             canvas.add_page(*style.style.size)
-            self._paint_paper(canvas, style)
+            self._paint_paper(canvas, style, values.number - 1, len(pages) - values.number)
             guard = Guard(values.number, *style.style.size, is_needed=bool(too_tall) or source.may_collide)
             painter = Painter(canvas, source, guard, style.top)
             sheet = Block(self._root.style.bare(), page.boxes)
@@ -182,7 +182,7 @@ class _Job:
         pages[-1].boxes.extend(blank)
         return pages
 
-    def _paint_paper(self, canvas: Canvas, page: PageStyle) -> None:
+    def _paint_paper(self, canvas: Canvas, page: PageStyle, pages_before: int, pages_after: int) -> None:
         (width, height), margins, assets = page.style.size, page.margins, self._source.assets
         if page.style.decorated:
             draw_background(canvas, assets, page.style, 0.0, 0.0, width, height)
@@ -193,7 +193,7 @@ class _Job:
             height - margins.margin_top - margins.margin_bottom,
         )
         if self._paper:
-            draw_background(canvas, assets, self._paper, *inner)
+            draw_background(canvas, assets, self._paper, *inner, (pages_before * inner[3], pages_after * inner[3]))
         if page.style.has_border:
             draw_border(canvas, page.style, *inner)
 

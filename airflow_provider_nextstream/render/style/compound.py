@@ -1,9 +1,9 @@
 """Parsers for the longhands whose value has several parts."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from airflow_provider_nextstream.render.style.computed import GridLine, Steps, Track
+from airflow_provider_nextstream.render.style.gradients import Gradient, gradient
 from airflow_provider_nextstream.render.style.values import (
     BadValueError,
     Color,
@@ -18,10 +18,8 @@ from airflow_provider_nextstream.render.style.values import (
     function_name,
     keyword,
     length,
-    mean_color,
     number,
     only,
-    significant,
     split_at,
     url,
 )
@@ -75,7 +73,7 @@ def _is_picture(token: Token) -> bool:
     return url(token) is not None or function_name(token).endswith("gradient")
 
 
-def background_image(tokens: Tokens, context: Context) -> str | Color | None:
+def background_image(tokens: Tokens, context: Context) -> str | Gradient | None:
     token = only(lowest_picture(tokens))
     if keyword(token) == "none":
         return None
@@ -83,13 +81,15 @@ def background_image(tokens: Tokens, context: Context) -> str | Color | None:
         raise BadValueError
     if (address := url(token)) is not None:
         return context.resolve_url(address)
-    # Leaving a gradient out would leave white text on white paper, so it becomes its mean colour.
-    stops = []
-    for argument in significant(token.arguments):
-        with suppress(BadValueError):
-            stops.append(color(argument, context))
-    mean = mean_color(stops, [1.0] * len(stops), len(stops))
-    return mean if mean[3] else None
+    return gradient(token, context)
+
+
+def stroke_color(tokens: Tokens, context: Context) -> Color | None:
+    """Of the outline that -webkit-text-stroke gives to letters. None if they have none of a colour of its own."""
+    paints = [token for token in tokens if token.type not in ("number", "dimension")]
+    paints = [token for token in paints if keyword(token) not in ("thin", "medium", "thick")]
+    has_width = len(paints) < len(tokens) and all(getattr(token, "value", 1) != 0 for token in tokens)
+    return color(only(paints), context) if paints and has_width else None
 
 
 def flooding_shadow(tokens: Tokens, context: Context) -> Color | None:

@@ -1,6 +1,7 @@
 """From the declarations that apply to an element to its computed style."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from math import inf
 
@@ -10,6 +11,7 @@ from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.render.assets import Assets
 from airflow_provider_nextstream.render.style.computed import INHERITED, Style
 from airflow_provider_nextstream.render.style.declarations import Block, Declaration, substitute, value_problem
+from airflow_provider_nextstream.render.style.gradients import Gradient
 from airflow_provider_nextstream.render.style.properties import LONGHANDS
 from airflow_provider_nextstream.render.style.shorthands import DIRECTIONAL, expand
 from airflow_provider_nextstream.render.style.values import PX, BadValueError, Context, Tokens, keyword, significant
@@ -19,7 +21,9 @@ _INITIAL = Style()
 _UNSET = parse_component_value_list("unset")  # what a declaration comes to when its var() does not work out
 _AS_BLOCK = {"inline": "block", "inline-block": "block", "inline-flex": "flex", "inline-grid": "grid"}
 _AS_BLOCK |= {"inline-table": "table", "table-cell": "block", "table-row": "block", "table-caption": "block"}
-_AS_BLOCK |= dict.fromkeys(("table-row-group", "table-header-group", "table-footer-group"), "block")
+_ROW_GROUPS = ("table-row-group", "table-header-group", "table-footer-group")
+_AS_BLOCK |= dict.fromkeys(_ROW_GROUPS, "block")
+_TABLE_TRACKS = ("table-row", "table-column", "table-column-group", *_ROW_GROUPS)
 _FAR_OFF = -3_000  # points, as in `left: -9999px`
 _HOLDS_ITEMS = ("flex", "inline-flex", "grid", "inline-grid")
 
@@ -33,6 +37,7 @@ class StyleComputer:
     def compute(self, blocks: Sequence[Block], parent: Style, rem: float) -> Style:
         """`blocks` go from the weakest to the strongest."""
         style = parent.inherit()
+        style.color = parent.unfaded_color or parent.color
         declared = [(entry, block.file) for block in blocks for entry in block.declarations if not entry.important]
         # Among !important declarations, the earlier layer is the stronger.
         for block in sorted(blocks, key=lambda block: [-place for place in block.layer]):
@@ -46,7 +51,9 @@ class StyleComputer:
             winners.pop(name, None)
             winners[name] = tokens, file
 
-        context = Context(parent.font_size, rem, parent.color, parent.font_weight, self.viewport)
+        if ink := winners.pop("-webkit-text-fill-color", None):
+            winners["color"] = ink
+        context = Context(parent.font_size, rem, style.color, parent.font_weight, self.viewport)
         for name in ("font-size", "color", "direction"):
             if name in winners:
                 self._set(style, parent, name, *winners.pop(name), context)
@@ -55,7 +62,9 @@ class StyleComputer:
             physical = DIRECTIONAL[name][style.direction == "rtl"] if name in DIRECTIONAL else name
             self._set(style, parent, physical, tokens, file, context)
         _adjust(style, parent)
-        return style.finish(self._fonts)
+        style.finish(self._fonts)
+        style.refusal = style.refusal or _unprintable(style)
+        return style
 
     def _set(self, style: Style, parent: Style, name: str, tokens: Tokens, file: str, context: Context) -> None:
         field = name.replace("-", "_")
@@ -134,9 +143,27 @@ def _adjust(style: Style, parent: Style) -> None:
     if parent.text_align.startswith("-webkit-") and style.margin_left == style.margin_right == 0:
         style.margin_left = None
         style.margin_right = None if parent.text_align.endswith("center") else 0.0
+    if parent.display == "inline" or parent.display in _ROW_GROUPS:  # these have no box that could be faded as one
+        style.opacity *= parent.opacity
     if style.display == "inline" and style.opacity < 1:
+        style.unfaded_color = style.color
         style.color = (*style.color[:3], style.color[3] * style.opacity)
+    if style.display in _TABLE_TRACKS and isinstance(image := style.background_image, Gradient) and image.is_one_tone:
+        style.background_image = replace(image, is_even=True)
     _put_out_of_sight(style, is_positioned)
+
+
+def _unprintable(style: Style) -> str:
+    """Why text would be lost, or be shown though hidden, for all that each declaration is supported."""
+    if style.text_stroke and style.text_stroke != style.color and (not style.color[3] or min(style.color[:3]) == 1):
+        return "Letters cannot be outlined, and these would not show without it. Give them a colour instead."
+    if style.display in _TABLE_TRACKS and style.picture:
+        has_fallback = isinstance(style.picture, str) and style.fill and style.fill[3] == 1
+        if not has_fallback:
+            return "A table row or column cannot have a background image or bands of colour. Put them on its cells."
+    if style.display.startswith("table-column") and style.visibility == "collapse":
+        return "A table column cannot be collapsed. Give its cells `display: none`."
+    return ""
 
 
 def _put_out_of_sight(style: Style, is_positioned: bool) -> None:
@@ -146,7 +173,7 @@ def _put_out_of_sight(style: Style, is_positioned: bool) -> None:
     widths = () if style.padding_right else (style.width, style.max_width)
     least = min((size for size in (*heights, *widths) if isinstance(size, float)), default=inf)
     is_shut = least <= PX and style.overflow != "visible" and not style.display.startswith("table")
-    is_collapsed = style.visibility == "collapse" and style.display.startswith("table-row")
+    is_collapsed = style.visibility == "collapse" and style.display in ("table-row", *_ROW_GROUPS)
     is_banished = is_positioned and any(isinstance(at, float) and at < _FAR_OFF for at in (style.left, style.top))
     if is_shut and least and style.background_color:  # a hairline, of which only the background shows
         style.font_size = style.line_height = 0.0

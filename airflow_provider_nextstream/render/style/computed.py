@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from airflow_provider_nextstream.render.style.gradients import Gradient
 from airflow_provider_nextstream.render.style.values import (
     BLACK,
     MEDIUM,
@@ -57,7 +58,7 @@ INHERITED = frozenset(
     {"color", "font_family", "font_size", "font_weight", "font_style", "line_height", "letter_spacing", "word_spacing"}
     | {"text_align", "text_indent", "text_transform", "white_space", "word_break", "overflow_wrap", "direction"}
     | {"visibility", "list_style_type", "list_style_position", "border_collapse", "border_spacing", "caption_side"}
-    | {"orphans", "widows", "page", "variables"}
+    | {"orphans", "widows", "page", "variables", "text_stroke"}
 )
 
 # Arguments for Style.but().
@@ -83,6 +84,7 @@ class Style:
     text_transform: str = "none"
     text_decoration_line: frozenset[str] = frozenset()
     text_decoration_color: Color | None = None
+    text_stroke: Color | None = None
     white_space: str = "normal"
     word_break: str = "normal"
     overflow_wrap: str = "normal"
@@ -105,6 +107,7 @@ class Style:
     z_index: int = 0
     overflow: str = "visible"
     opacity: float = 1.0
+    unfaded_color: Color | None = None  # of an inline element, whose `color` has its opacity in it
     translate: Steps = ()
     rotate: Steps = ()
     scale: Steps = ()
@@ -145,7 +148,7 @@ class Style:
     border_bottom_right_radius: Length = 0.0
     border_bottom_left_radius: Length = 0.0
     background_color: Color | None = None
-    background_image: str | Color | None = None  # a file, or the mean colour of a gradient
+    background_image: str | Gradient | None = None  # a file, if it is a string
     background_size: str | tuple[Length | None, Length | None] = (None, None)
     background_position: tuple[Length, Length] = (0.0, 0.0)
     background_repeat: str = "repeat"
@@ -205,6 +208,7 @@ class Style:
     borders: tuple[Border, Border, Border, Border] = field(init=False)
     radii: tuple[Length, ...] | None = field(init=False)
     fill: Color | None = field(init=False)
+    picture: str | Gradient | None = field(init=False)  # a background image that `fill` cannot stand for
     edges: Edges | None = field(init=False)  # None if they hold percentages
     has_border: bool = field(init=False)
     decorated: bool = field(init=False)
@@ -275,8 +279,11 @@ class Style:
         self.has_border = any(border.width for border in self.borders)
         radii = tuple(getattr(self, f"border_{corner.replace('-', '_')}_radius") for corner in CORNERS)
         self.radii = radii if any(radii) else None
-        gradient = self.background_image if isinstance(self.background_image, tuple) else None
-        fill = layered(layered(self.background_color, gradient), self.box_shadow)
+        image, wash = self.background_image, None
+        if isinstance(image, Gradient) and image.is_even and self._background_covers():
+            wash = image.mean
+        self.picture = None if wash else image
+        fill = layered(layered(self.background_color, wash), self.box_shadow)
         visible = self.visibility == "visible"
         self.fill = fill if fill and fill[3] and visible else None
         self.decorated = visible and bool(self.fill or self.has_border or self.background_image)
@@ -287,6 +294,12 @@ class Style:
         self.has_width = (self.width, self.min_width, self.max_width) != (None, None, None) or self.fits_content
         self.has_height = self.height is not None or self.min_height is not None
         self.in_flow = self.floats == "none" and self.position in ("static", "relative")
+
+    def _background_covers(self) -> bool:
+        """Whether an image with no size of its own leaves none of the box bare."""
+        if self.background_repeat == "repeat" or isinstance(self.background_size, str):
+            return True
+        return all(size is None or (isinstance(size, Relative) and size.share >= 1) for size in self.background_size)
 
     def _derive_text(self) -> None:
         font = self.font

@@ -118,7 +118,7 @@ def value_problem(name: str, tokens: Tokens, file: str, line: int) -> TemplatePr
         for token in walk(tokens)
     )
     # Without its background, white text would be on white paper.
-    is_decoration = name.startswith(_DECORATION) and name not in ("background", "background-color")
+    is_decoration = name.startswith(_DECORATION) and name not in ("background", "background-color", "background-image")
     return _problem(file, line, f"This value of '{name}'", refuses=is_valid_css and not is_decoration)
 
 

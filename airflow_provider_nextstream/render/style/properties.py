@@ -176,6 +176,8 @@ _DISPLAYS = (
 
 LONGHANDS: dict[str, Parser] = {
     "color": _color,
+    "-webkit-text-fill-color": _color,
+    "text-stroke": compound.stroke_color,
     "font-family": font_family,
     "font-size": _font_size,
     "font-weight": font_weight,

@@ -6,8 +6,9 @@ from typing import TypeAlias
 
 from tinycss2 import parse_component_value_list
 
-from airflow_provider_nextstream.render.style.compound import lowest_picture
+from airflow_provider_nextstream.render.style.compound import background_image, lowest_picture
 from airflow_provider_nextstream.render.style.computed import CORNERS, SIDES
+from airflow_provider_nextstream.render.style.gradients import Gradient
 from airflow_provider_nextstream.render.style.properties import LONGHANDS
 from airflow_provider_nextstream.render.style.values import BadValueError, Context, Token, Tokens, keyword, split_at
 
@@ -106,7 +107,8 @@ def _font(_longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
 def _background(_longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
     parts: dict[str, list[Token]] = {}
     geometry = "background-position"
-    layer, lowest = lowest_picture(tokens), split_at(tokens, ",")[-1]
+    layers = split_at(tokens, ",")
+    layer, lowest = next(filter(_hides_lower_layers, layers), None) or lowest_picture(tokens), layers[-1]
     color = [token for token in lowest if token not in layer and _accepts("background-color", [token])]
     for token in (*layer, *color):
         if token == "/":
@@ -115,6 +117,18 @@ def _background(_longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
             simple = ("background-color", "background-image", "background-repeat")
             parts.setdefault(next((name for name in simple if _accepts(name, [token])), geometry), []).append(token)
     return dict(parts)
+
+
+def _hides_lower_layers(layer: Tokens) -> bool:
+    """As the white inside of a gradient border does."""
+    if not layer or "/" in layer or not _accepts("background-image", layer[:1]):
+        return False
+    image = background_image(layer[:1], Context())
+    return isinstance(image, Gradient) and all(paint[3] == 1 for paint, _ in image.stops)
+
+
+def _lowest_layer(longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
+    return _same(longhands, split_at(tokens, ",")[-1])
 
 
 def _text_decoration(_longhands: tuple[str, ...], tokens: Tokens) -> Expansion:
@@ -173,12 +187,15 @@ _SHORTHANDS: dict[str, tuple[tuple[str, ...], Expander]] = {
     "float": (("floats",), _same),
     "overflow-x": (("overflow",), _same),
     "overflow-y": (("overflow",), _same),
+    "-webkit-text-stroke": (("text-stroke",), _same),
+    "-webkit-text-stroke-color": (("text-stroke",), lambda _, tokens: {"text-stroke": [*_ONE, *tokens]}),
     "word-wrap": (("overflow-wrap",), _same),
     "grid-row-gap": (("row-gap",), _same),
     "grid-column-gap": (("column-gap",), _same),
 }
 _SHORTHANDS |= {f"page-break-{place}": ((f"break-{place}",), _same) for place in ("before", "after", "inside")}
 _SHORTHANDS |= {f"border-{part}": (_of_sides(f"border-{{}}-{part}"), _around) for part in _LINE_PARTS}
+_SHORTHANDS |= {name: ((name,), _lowest_layer) for name in _of_sides("background-{}", ("size", "position", "repeat"))}
 _SHORTHANDS |= {f"border-{side}": (_lines((side,)), _border) for side in SIDES}
 for _name, _sides in _LOGICAL_SIDES.items():
     _SHORTHANDS[f"margin-{_name}"] = (_of_sides("margin-{}", _sides), _around)
