@@ -102,6 +102,8 @@ class Block(Box):
                 if style.floats != "none":
                     around.place(child, left, width, child.y, height)
                     reach = max(reach, child.y + child.height)
+                elif style.direction == "rtl":
+                    child.x += width
                 continue
             edges = style.edges or style.edges_in(width)
             if not at_top:

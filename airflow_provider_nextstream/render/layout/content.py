@@ -1,11 +1,13 @@
 """Gathers what is inside one block: white space is collapsed, and inline content between blocks gets a box."""
 
 import re
+from itertools import pairwise
 
 from airflow_provider_nextstream.render.layout.block import Block, RichText, Text
 from airflow_provider_nextstream.render.layout.box import Box
-from airflow_provider_nextstream.render.layout.pieces import OBJECT, Piece, Segment, Span
+from airflow_provider_nextstream.render.layout.pieces import OBJECT, Edge, Piece, Segment, Span
 from airflow_provider_nextstream.render.style.computed import Style
+from airflow_provider_nextstream.render.text import JOINER, are_joined
 
 WHITE_SPACE = " \t\n\r\f"
 _COLLAPSIBLE = re.compile(f"[{WHITE_SPACE}]+")
@@ -79,10 +81,8 @@ class Content:
         is_left = opens == (span.style.direction == "ltr")
         margin, inset = (edges.margin_left, edges.left) if is_left else (edges.margin_right, edges.right)
         if margin or inset:
-            pieces = [Piece("", span.style, outer, width=margin), Piece("", span.style, span, width=inset)]
-            for piece in pieces if opens else reversed(pieces):
-                piece.opens = opens
-                self._segments[-1].append(piece)
+            pieces = [Edge(span, outer, margin, opens=opens), Edge(span, span, inset, opens=opens)]
+            self._segments[-1] += pieces if opens else reversed(pieces)
             self.has_inline = True
 
     def _add_collapsed(self, text: str, style: Style, span: Span | None) -> None:
@@ -124,7 +124,16 @@ class Content:
                 and style.white_space in ("normal", "nowrap")
             ):
                 return Text(style, piece.text)
+        if style.direction == "rtl":
+            _join_letters(segments)
         return RichText(style, segments)
+
+
+def _join_letters(segments: list[Segment]) -> None:
+    for segment in segments:
+        for before, after in pairwise(segment):
+            if are_joined(before.text, after.text):
+                before.text, after.text = before.text + JOINER, JOINER + after.text
 
 
 def _transformed(text: str, transform: str, starts_word: bool) -> str:

@@ -59,7 +59,7 @@ class ItemHolder(Box):
 
     def set_parts(self, parts: list[Box], left: float, top: float) -> None:
         for placeholder in self.placeholders:
-            placeholder.x, placeholder.y = left, top
+            placeholder.x, placeholder.y = left + self._inner_width * (self.style.direction == "rtl"), top
         self.parts = self.placeholders + parts
 
     def stretch(self, height: float) -> None:

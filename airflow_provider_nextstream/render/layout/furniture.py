@@ -33,7 +33,8 @@ class Furniture:
             if (box := self._fixed.get(key)) is None:
                 generator = Generator(self._source, values, repeated.counters.copy())
                 box = Builder(self._source, generator).box(repeated.node, repeated.element)
-                place(box, Area(None, 0.0, 0.0, page.width, page.height))
+                rtl = (repeated.element.parent or repeated.element).style.direction == "rtl"
+                place(box, Area(None, 0.0, 0.0, page.width, page.height), page.width * rtl, rtl=rtl)
                 if not generator.depends_on_page:
                     self._fixed[key] = box
             boxes.append(box)

@@ -1,5 +1,6 @@
 """Sets inline content in lines."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -7,7 +8,6 @@ from itertools import accumulate
 from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Line, Run, Strip, Widths
 from airflow_provider_nextstream.render.layout.floats import Flow
 from airflow_provider_nextstream.render.layout.pieces import (
-    OBJECT,
     SOFT_HYPHEN,
     Portion,
     Segment,
@@ -16,12 +16,15 @@ from airflow_provider_nextstream.render.layout.pieces import (
     baseline_rise,
     longest_word,
 )
+from airflow_provider_nextstream.render.layout.reading_order import continued, in_visual_order
 from airflow_provider_nextstream.render.style.computed import Style
 from airflow_provider_nextstream.render.style.values import resolve
-from airflow_provider_nextstream.render.text import break_words, has_rtl, visual_runs
+from airflow_provider_nextstream.render.text import break_words, has_rtl
 
 # Pagination copies what is left of a box's lines for every page, so a very long paragraph comes in bundles.
 _LINES_PER_BUNDLE = 500
+# In right-to-left text, what follows a left-to-right letter can take its direction across the end of a line.
+_LEFT_TO_RIGHT_LETTER = re.compile(r"[^\W\d_\u0590-\u08ff]")
 
 
 def inline_widths(segments: Sequence[Segment], style: Style) -> Widths:
@@ -51,6 +54,8 @@ def wrap_text(text: str, style: Style, left: float, top: float, room: float) -> 
     if SOFT_HYPHEN in text or style.text_align == "justify" or not 0 < style.font_size < room:
         return None
     font, size, rtl = style.font, style.font_size, style.direction == "rtl"
+    if rtl and _LEFT_TO_RIGHT_LETTER.search(text):
+        return None
     words = break_words(text)
     ends = [0.0, *accumulate(map(font.width, words))]
     ems = (room + EPSILON) / size
@@ -125,7 +130,7 @@ class Paragraph:
         words = Words(segment, self._width - max(self._indent, 0.0))
         if not words.words:
             self._add_line([], [], self._left, self._width, justify=False)
-        start = 0
+        start, after_latin = 0, False
         while start < len(words.words):
             left, room = self._left, self._width
             if self._flow and self._meets_floats():
@@ -138,6 +143,8 @@ class Paragraph:
             if stop in words.within_amount:
                 self._box.need_extra().cuts_amount = True
             portions = _without_final_spaces(words.portions(start, stop))
+            if self._rtl:
+                portions, after_latin = continued(portions, after_latin)
             widths = [piece.measure(text) for piece, text in portions]
             justify = self._style.text_align == "justify" and stop < len(words.words)
             self._add_line(portions, widths, left, room, justify=justify)
@@ -205,26 +212,14 @@ class Paragraph:
         return above, above + below
 
     def _in_visual_order(self, portions: list[Portion], widths: list[float]) -> list[tuple[Portion, float, bool]]:
-        if len(portions) == 1:
-            return [(portions[0], widths[0], portions[0][0].style.direction == "rtl")]
+        if len(portions) == 1 and portions[0][0].style.direction == self._style.direction:
+            return [(portions[0], widths[0], self._rtl)]
         texts = [text for _, text in portions]
         if not (self._rtl or has_rtl("".join(texts)) or _isolates_rtl(portions)):
             return [(portion, width, False) for portion, width in zip(portions, widths, strict=True)]
-        # An isolated piece is ordered as one neutral character, and the canvas orders what is inside it.
-        whole = [not text or piece.box or _is_isolated(piece.span) for piece, text in portions]
-        stand_ins = [OBJECT if is_whole else text for text, is_whole in zip(texts, whole, strict=True)]
-        ordered = []
-        for index, text, rtl in visual_runs(stand_ins, self._rtl):
-            piece = portions[index][0]
-            if whole[index]:
-                ordered.append((portions[index], widths[index], piece.style.direction == "rtl"))
-            else:
-                ordered.append(((piece, text), piece.measure(text), rtl))
-        return ordered
-
-
-def _is_isolated(span: Span | None) -> bool:
-    return span is not None and span.style.unicode_bidi != "normal"
+        return [
+            ((piece, text), piece.measure(text), rtl) for (piece, text), rtl in in_visual_order(portions, self._rtl)
+        ]
 
 
 def _isolates_rtl(portions: list[Portion]) -> bool:

@@ -22,10 +22,11 @@ _AMOUNT = re.compile(r"\D{,5}((?:\d{1,9}[.,'’\u00a0\u202f]){1,6}\d{1,6})\D{,6}
 class Span:
     """An inline element."""
 
-    __slots__ = ("above", "below", "drawn", "link", "rise", "style")
+    __slots__ = ("above", "below", "drawn", "link", "parent", "rise", "style")
 
     def __init__(self, style: Style, parent: "Span | None", outer: Style, link: str | None = None) -> None:
         self.style = style
+        self.parent = parent
         self.link = link
         self.rise: float = baseline_rise(style, outer, style.above, style.leading - style.above)
         # Those of itself and its ancestors that have something to draw, outermost first.
@@ -42,7 +43,7 @@ class Span:
 
 
 class Piece:
-    """Text in one style; or an inline box (OBJECT); or, with no text, the margin or padding at one end of a span."""
+    """Text in one style; or an inline box (OBJECT); or, with no text, an Edge."""
 
     __slots__ = ("box", "opens", "span", "style", "text", "width")
 
@@ -56,6 +57,16 @@ class Piece:
 
     def measure(self, text: str) -> float:
         return self.width if self.box or not self.text else self.style.text_width(text)
+
+
+class Edge(Piece):
+    """The margin or padding at one end of a span."""
+
+    __slots__ = ("owner",)
+
+    def __init__(self, owner: Span, within: Span | None, width: float, *, opens: bool) -> None:
+        super().__init__("", owner.style, within, width=width)
+        self.owner, self.opens = owner, opens
 
 
 Segment: TypeAlias = list[Piece]  # the pieces between two forced line breaks

@@ -21,7 +21,7 @@ def place_positioned(box: Box, area: Area, x: float = 0.0, y: float = 0.0) -> No
     """`x` and `y` locate the content of the box's parent within that of the area's owner."""
     x, y = x + box.x, y + box.y - box.scroll
     if box.extra and (positioned := box.extra.stands_for):
-        place(positioned, area, x, y)
+        place(positioned, area, x, y, rtl=box.style.direction == "rtl")
         extra, style = positioned.need_extra(), positioned.style
         is_anchored = style.top is not None or style.bottom is not None
         if is_anchored and area.owner:
@@ -44,11 +44,13 @@ def place_positioned(box: Box, area: Area, x: float = 0.0, y: float = 0.0) -> No
             place_positioned(part, area, x, y)
 
 
-def place(box: Box, area: Area, static_x: float = 0.0, static_y: float = 0.0) -> None:
-    """Size and place one box. Where it names no side, it stays at the static position."""
+def place(box: Box, area: Area, static_x: float = 0.0, static_y: float = 0.0, *, rtl: bool = False) -> None:
+    """Size and place one box. Where it names no side, it stays at the static position, its right edge if `rtl`."""
     style, edges = box.style, box.edges(area.width)
     left, right = _offsets(style.left, style.right, area.width)
     top, bottom = _offsets(style.top, style.bottom, area.height)
+    if rtl and left is None and right is None:
+        right = area.left + area.width - static_x
     across, down = edges.margin_left + edges.margin_right, edges.margin_top + edges.margin_bottom
     start = static_x - area.left if left is None and right is None else left or 0.0
     room = area.width - start - (right or 0.0) - across

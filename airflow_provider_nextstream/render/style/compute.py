@@ -125,6 +125,7 @@ def _longhands(declared: list[tuple[Declaration, str]], style: Style) -> Iterato
 
 def _adjust(style: Style, parent: Style) -> None:
     """What properties do to each other."""
+    _settle_sides(style, parent)
     is_item = parent.holds_items
     style.holds_items = style.display in _HOLDS_ITEMS or (is_item and style.display == "contents")
     is_positioned = style.position in ("absolute", "fixed", "running")
@@ -151,6 +152,21 @@ def _adjust(style: Style, parent: Style) -> None:
     if style.display in _TABLE_TRACKS and isinstance(image := style.background_image, Gradient) and image.is_one_tone:
         style.background_image = replace(image, is_even=True)
     _put_out_of_sight(style, is_positioned)
+
+
+def _settle_sides(style: Style, parent: Style) -> None:
+    """Layout floats to the left or right, and justifies to the start or end."""
+    sides = ("right", "left") if parent.direction == "rtl" else ("left", "right")
+    physical = dict(zip(("inline-start", "inline-end"), sides, strict=True))
+    style.floats, style.clear = physical.get(style.floats, style.floats), physical.get(style.clear, style.clear)
+    is_reversed = style.display.endswith("flex") and style.flex_direction == "row-reverse"
+    for name, is_mirrored in (
+        ("justify_self", parent.direction == "rtl"),
+        ("justify_items", style.direction == "rtl"),
+        ("justify_content", (style.direction == "rtl") != is_reversed),
+    ):
+        if (side := getattr(style, name)) in sides:
+            setattr(style, name, "start" if (side == "left") != is_mirrored else "end")
 
 
 def _unprintable(style: Style) -> str:

@@ -30,7 +30,7 @@ _NO_EFFECT = frozenset({"none", "auto", "normal", "initial", "unset", "horizonta
 # Valid CSS that is not supported, as against a typing mistake, which a browser would ignore too.
 _UNSUPPORTED_WORDS = frozenset(
     {"min-content", "max-content", "fit-content", "wrap-reverse", "subgrid", "masonry", "run-in", "ruby", "footnote"}
-    | {"bidi-override", "isolate-override", "revert", "revert-layer", "flow", "flex", "grid"}
+    | {"bidi-override", "isolate-override", "plaintext", "revert", "revert-layer", "flow", "flex", "grid"}
 )
 _UNSUPPORTED_UNITS = frozenset({"lh", "rlh", "cap", "ic", "cqw", "cqh", "cqi", "cqb"})
 _ALWAYS_REFUSED = frozenset(

@@ -167,6 +167,7 @@ _AUTO = _one_of("", auto=None)
 _NO_SPACING = _one_of("", normal=0.0)
 _ALIGNMENTS = {"flex_start": "start", "flex_end": "end", "self_start": "start", "self_end": "end"}
 _ALIGN = _one_of("auto stretch start end center baseline", normal="stretch", left="start", right="end", **_ALIGNMENTS)
+_JUSTIFY = _either(_one_of("left right"), _ALIGN)
 _BREAK = _one_of("auto avoid page left right", always="page", avoid_page="avoid", recto="right", verso="left")
 _DISPLAYS = (
     "none inline block inline-block flow-root list-item contents flex inline-flex grid inline-grid table inline-table "
@@ -194,14 +195,14 @@ LONGHANDS: dict[str, Parser] = {
     "word-break": _one_of("normal break-all break-word keep-all"),
     "overflow-wrap": _one_of("normal break-word anywhere"),
     "direction": _one_of("ltr rtl"),
-    "unicode-bidi": _one_of("normal isolate plaintext", embed="isolate"),
+    "unicode-bidi": _one_of("normal isolate", embed="isolate"),
     "vertical-align": _either(_one_of("baseline sub super top middle bottom text-top text-bottom"), _length),
     "visibility": _one_of("visible hidden collapse"),
     "display": _one_of(_DISPLAYS),
     "position": _either(_one_of("static relative absolute fixed", sticky="static"), _running),
     "running": _running_name,
-    "floats": _one_of("none left right", inline_start="left", inline_end="right"),
-    "clear": _one_of("none left right both"),
+    "floats": _one_of("none left right inline-start inline-end"),
+    "clear": _one_of("none left right both inline-start inline-end"),
     "z-index": _either(_one_of("", auto=0), _integer),
     "overflow": _one_of("visible hidden", clip="hidden", auto="hidden", scroll="hidden"),
     "opacity": _opacity,
@@ -229,9 +230,9 @@ LONGHANDS: dict[str, Parser] = {
     "flex-shrink": _factor,
     "flex-basis": _either(_one_of("", auto=None, content=None), _size),
     "order": _integer,
-    "justify-content": _either(_one_of("space-between space-around space-evenly"), _ALIGN),
-    "justify-items": _ALIGN,
-    "justify-self": _ALIGN,
+    "justify-content": _either(_one_of("space-between space-around space-evenly"), _JUSTIFY),
+    "justify-items": _JUSTIFY,
+    "justify-self": _JUSTIFY,
     "align-items": _ALIGN,
     "align-self": _ALIGN,
     "row-gap": _either(_NO_SPACING, _size),

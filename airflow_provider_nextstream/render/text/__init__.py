@@ -5,11 +5,14 @@ from airflow_provider_nextstream.render.text.book import FontBook, FontFace
 from airflow_provider_nextstream.render.text.breaks import break_words, graphemes
 from airflow_provider_nextstream.render.text.characters import clean
 from airflow_provider_nextstream.render.text.font import Font
+from airflow_provider_nextstream.render.text.joining import JOINER, are_joined
 
 __all__ = [
+    "JOINER",
     "Font",
     "FontBook",
     "FontFace",
+    "are_joined",
     "bidi_levels",
     "break_words",
     "clean",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.text import characters
 from airflow_provider_nextstream.render.text.bidi import has_rtl, visual_runs
+from airflow_provider_nextstream.render.text.joining import JOINER
 from airflow_provider_nextstream.render.text.memo import Memo
 from airflow_provider_nextstream.render.text.shaping import shape
 from airflow_provider_nextstream.render.text.typeface import EM, Typeface
@@ -161,7 +162,7 @@ class Font:
         """Each character with the marks and joiners that follow it, unless no one face has them all."""
         letters: list[str] = []
         for character in word:
-            if letters and characters.is_attached(character):
+            if letters and (characters.is_attached(character) or letters == [JOINER]):
                 letters[-1] += character
             else:
                 letters.append(character)
