@@ -8,8 +8,8 @@ from typing import Any
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_REPEATED_LENGTH
 from airflow_provider_nextstream.render.template.faults import ValueFault
+from airflow_provider_nextstream.render.template.interpolation import interpolate
 from airflow_provider_nextstream.render.template.numbers import describe, marks_of, to_decimal
-from airflow_provider_nextstream.render.template.printing import format_arguments
 
 _NUMBERS = (Decimal, int, float)
 _SEQUENCES = (str, list, tuple)
@@ -35,7 +35,7 @@ def calculate(symbol: str, left: Any, right: Any) -> Any:
             return OPERATORS[symbol](left, right)
         return OPERATORS[symbol](_exact(left), _exact(right))
     if symbol == "%" and isinstance(left, str) and not marks_of(left):
-        return left % format_arguments(right)
+        return interpolate(left, right)
     if symbol == "+" and _can_be_joined(left, right):
         return left + right
     if symbol == "*" and isinstance(right, int) and isinstance(left, _SEQUENCES) and not _is_numeric_text(left):

@@ -6,11 +6,12 @@ from typing import Any
 
 from jinja2 import pass_context
 from jinja2.filters import FILTERS as JINJA_FILTERS
-from jinja2.filters import do_format, do_replace, do_urlencode, do_xmlattr, make_attrgetter, sync_do_join
+from jinja2.filters import do_replace, do_urlencode, do_xmlattr, make_attrgetter, sync_do_join
 from jinja2.runtime import Context
 
 from airflow_provider_nextstream.render.template import codes, ordering
 from airflow_provider_nextstream.render.template.faults import ValueFault
+from airflow_provider_nextstream.render.template.interpolation import interpolate
 from airflow_provider_nextstream.render.template.locales import (
     format_date,
     money_format,
@@ -19,7 +20,7 @@ from airflow_provider_nextstream.render.template.locales import (
     smallest_unit,
 )
 from airflow_provider_nextstream.render.template.numbers import decimal, describe, is_blank, to_decimal
-from airflow_provider_nextstream.render.template.printing import format_arguments, on_printed_value, printed
+from airflow_provider_nextstream.render.template.printing import on_printed_value, printed
 
 # No template can spell this name, so none can read or hide the variable.
 LOCALE_VARIABLE = "document locale"
@@ -111,7 +112,9 @@ def join(context: Context, values: Iterable[Any], d: str = "", attribute: str | 
 
 
 def format_text(pattern: str, *args: object, **kwargs: object) -> str:
-    return do_format(printed(pattern), *format_arguments(args), **format_arguments(kwargs))
+    if args and kwargs:
+        raise ValueFault("`format` takes its values either in order or by name, not both.")
+    return interpolate(printed(pattern), kwargs or args)
 
 
 @pass_context
