@@ -55,6 +55,9 @@ class RichText(Text):
     def segments(self) -> Sequence[Segment]:
         return self._segments
 
+    def children(self) -> Sequence[Box]:
+        return [piece.box for segment in self._segments for piece in segment if piece.box]
+
     def content_widths(self) -> Widths:
         if self._widths is None:
             self._widths = inline_widths(self._segments, self.style)
@@ -81,6 +84,9 @@ class Block(Box):
                 floated = 0.0 if child.style.in_flow else floated + child_most
             self._widths = least, most
         return self._widths
+
+    def children(self) -> Sequence[Box]:
+        return self.parts
 
     def top_margin(self, containing: float) -> float:
         edges = self.edges(containing)

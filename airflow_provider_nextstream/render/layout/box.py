@@ -25,6 +25,7 @@ EPSILON = 0.01
 VERTICAL_SHARES: dict[object, float] = {"middle": 0.5, "bottom": 1.0}
 # A box too narrow for an amount or a date widens rather than breaking it. Longer words wrap.
 _LONGEST_KEPT_WORD_EMS = 10
+_DEEPEST_CHART = 6  # levels of boxes
 
 
 @dataclass(slots=True, eq=False)
@@ -90,6 +91,25 @@ class Box:
 
     def stretch(self, height: float) -> None:
         self.height = max(self.height, height)
+
+    def fill(self, height: float, edges: Edges) -> None:
+        """Stretch to a height that percentages inside it refer to, as those of a chart's bars do."""
+        if height > self.height + EPSILON and self.has_bars():
+            inset = edges.top + edges.bottom
+            frame = edges.left, edges.top, self.width - edges.left - edges.right
+            self.height = self.arrange(*frame, height - inset, None) + inset
+            if self.height > height + EPSILON:  # they would run over what follows
+                self.height = self.arrange(*frame, None, None) + inset
+        self.stretch(height)
+
+    def has_bars(self) -> bool:
+        """Whether a child has a percentage height, and it is shallow enough to be laid out again at little cost."""
+        children = self.children()
+        return any(isinstance(child.style.height, Relative) for child in children) and _is_shallow(children)
+
+    def children(self) -> Sequence["Box"]:
+        """Those that it lays out against its own height."""
+        return ()
 
     def shown(self) -> Sequence["Box"]:
         return self.parts
@@ -210,6 +230,10 @@ class Strip(Box):
 @cache
 def _slots_of(kind: type) -> list[str]:
     return [name for base in kind.__mro__ for name in vars(base).get("__slots__", ())]
+
+
+def _is_shallow(boxes: Sequence[Box], depth: int = _DEEPEST_CHART) -> bool:
+    return not boxes or (depth > 0 and all(_is_shallow(box.parts, depth - 1) for box in boxes))
 
 
 def share_shortfall(least: Sequence[float], room: float) -> list[float]:

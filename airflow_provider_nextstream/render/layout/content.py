@@ -7,7 +7,7 @@ from airflow_provider_nextstream.render.layout.block import Block, RichText, Tex
 from airflow_provider_nextstream.render.layout.box import Box
 from airflow_provider_nextstream.render.layout.pieces import OBJECT, Edge, Piece, Segment, Span
 from airflow_provider_nextstream.render.style.computed import Style
-from airflow_provider_nextstream.render.text import JOINER, are_joined
+from airflow_provider_nextstream.render.text import JOINER, are_joined, in_case
 
 WHITE_SPACE = " \t\n\r\f"
 _COLLAPSIBLE = re.compile(f"[{WHITE_SPACE}]+")
@@ -139,4 +139,6 @@ def _join_letters(segments: list[Segment]) -> None:
 def _transformed(text: str, transform: str, starts_word: bool) -> str:
     if transform == "capitalize":
         return _WORD_START.sub(lambda letter: letter[0].title() if letter.start() or starts_word else letter[0], text)
-    return text.upper() if transform == "uppercase" else text.lower() if transform == "lowercase" else text
+    if transform in ("uppercase", "none"):
+        return text if transform == "none" else text.upper()
+    return text.lower() if transform == "lowercase" else in_case(text, *transform.split()[:2])

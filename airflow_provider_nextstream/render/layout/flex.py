@@ -13,7 +13,7 @@ from airflow_provider_nextstream.render.layout.box import (
 )
 from airflow_provider_nextstream.render.layout.floats import Flow
 from airflow_provider_nextstream.render.style.computed import Edges, Style
-from airflow_provider_nextstream.render.style.values import resolve
+from airflow_provider_nextstream.render.style.values import Relative, resolve
 
 ALIGNMENT_SHARES = {"center": 0.5, "end": 1.0}
 
@@ -22,6 +22,7 @@ class ItemHolder(Box):
     """A flex or grid container. Its parts are Strips of items, unless it is a flex column."""
 
     __slots__ = ("_inner_width", "_widths", "items", "placeholders")
+    has_areas = False  # whether an item's percentage height refers to its row, however it is aligned
 
     def __init__(self, style: Style, children: Sequence[Box]) -> None:
         super().__init__(style)
@@ -34,6 +35,9 @@ class ItemHolder(Box):
         if self._widths is None:
             self._widths = self.measure([item.outer_widths() for item in self.items] or [(0.0, 0.0)])
         return self._widths
+
+    def children(self) -> Sequence[Box]:
+        return self.items
 
     def measure(self, widths: list[Widths]) -> Widths:
         raise NotImplementedError
@@ -86,11 +90,15 @@ class ItemHolder(Box):
         strip.height = max(least_height, *outer)
         for (item, edges), height in zip(items, outer, strict=True):
             free, alignment = strip.height - height, self.alignment(item)
+            if isinstance(item.style.height, Relative) and (alignment == "stretch" or self.has_areas):
+                before, share = item.height, item.border_size(item.style.height, strip.height, edges.top + edges.bottom)
+                item.fill(min(share or 0.0, before + free), edges)
+                free -= item.height - before
             shift = auto_margin_shift(item.style.margin_top, item.style.margin_bottom, free)
             if shift is None:
                 shift = drops.get(item, free * ALIGNMENT_SHARES.get(alignment, 0.0))
-                if alignment == "stretch" and not isinstance(item.style.height, float):
-                    item.stretch(item.height + free)
+                if alignment == "stretch" and item.style.height is None:
+                    item.fill(item.height + free, edges)
             item.y = edges.margin_top + shift
 
 
@@ -177,7 +185,7 @@ class FlexColumn(ItemHolder):
         free = height - edges.top - edges.bottom - self._space_out(0.0)
         if total := sum(item.style.flex_grow for item in self.items):
             for item in self.items:
-                item.stretch(item.height + free * item.style.flex_grow / total)
+                item.fill(item.height + free * item.style.flex_grow / total, item.edges(self._inner_width))
             free = 0.0
         self._space_out(free)
         self.height = height

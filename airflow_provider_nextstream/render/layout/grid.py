@@ -12,6 +12,7 @@ from airflow_provider_nextstream.render.style.values import resolve
 
 class Grid(ItemHolder):
     __slots__ = ("_heights", "_origin", "_shares", "_strips")  # set by arrange(); a row's share is of spare height
+    has_areas = True
 
     def measure(self, widths: list[Widths]) -> Widths:
         tracks = self._tracks(0.0, 0.0)
@@ -144,6 +145,7 @@ def _size_tracks(
         flexible.pop()
     if justify in ("start", "stretch"):
         free = room - sum(sizes)
-        for index in fitted:
-            sizes[index] += free / len(fitted)
+        stretched = [index for index in fitted if tracks[index].stretches]
+        for index in stretched:
+            sizes[index] += free / len(stretched)
     return sizes

@@ -61,7 +61,7 @@ def place(box: Box, area: Area, static_x: float = 0.0, static_y: float = 0.0, *,
     width = box.choose_width(room, area.width, edges, shrink=left is None or right is None)
     box.lay_out(width, edges, area.height)
     if top is not None and bottom is not None and style.height is None:
-        box.stretch(area.height - top - bottom - down)
+        box.fill(area.height - top - bottom - down, edges)
 
     x = _position(left, right, area.width - box.width - across, style.margin_left, style.margin_right)
     y = _position(top, bottom, area.height - box.height - down, style.margin_top, style.margin_bottom)

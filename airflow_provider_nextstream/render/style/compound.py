@@ -165,7 +165,7 @@ def tracks(tokens: Tokens, context: Context) -> tuple[Track, ...]:
 
 def _track(token: Token, context: Context) -> Track:
     if keyword(token) in ("auto", "max-content", "min-content"):
-        return Track()
+        return Track(stretches=keyword(token) == "auto")
     if token.type == "dimension" and token.lower_unit == "fr" and 0 < token.value < 1e6:
         return Track(fraction=token.value)
     if function_name(token) == "minmax" and len(bounds := split_at(token.arguments, ",")) == 2:

@@ -14,7 +14,15 @@ from airflow_provider_nextstream.render.style.declarations import Block, Declara
 from airflow_provider_nextstream.render.style.gradients import Gradient
 from airflow_provider_nextstream.render.style.properties import LONGHANDS
 from airflow_provider_nextstream.render.style.shorthands import DIRECTIONAL, expand
-from airflow_provider_nextstream.render.style.values import PX, BadValueError, Context, Tokens, keyword, significant
+from airflow_provider_nextstream.render.style.values import (
+    PX,
+    BadValueError,
+    Context,
+    Tokens,
+    keyword,
+    resolve,
+    significant,
+)
 from airflow_provider_nextstream.render.text import FontBook
 
 _INITIAL = Style()
@@ -126,6 +134,10 @@ def _longhands(declared: list[tuple[Declaration, str]], style: Style) -> Iterato
 def _adjust(style: Style, parent: Style) -> None:
     """What properties do to each other."""
     _settle_sides(style, parent)
+    _settle_heights(style, parent)
+    if "case" in style.text_transform:
+        rules = map(keyword, style.variables.get("--nextstream-casing", ()))
+        style.text_transform = " ".join([style.text_transform.split()[0], *rules])
     is_item = parent.holds_items
     style.holds_items = style.display in _HOLDS_ITEMS or (is_item and style.display == "contents")
     is_positioned = style.position in ("absolute", "fixed", "running")
@@ -167,6 +179,18 @@ def _settle_sides(style: Style, parent: Style) -> None:
     ):
         if (side := getattr(style, name)) in sides:
             setattr(style, name, "start" if (side == "left") != is_mirrored else "end")
+
+
+def _settle_heights(style: Style, parent: Style) -> None:
+    """Percentages of a parent's fixed height, where layout does not pass that height on."""
+    if not isinstance(parent.height, float) or parent.display == "inline":
+        return
+    edges = parent.edges_in(0.0)
+    whole = max(parent.height - (edges.top + edges.bottom) * (parent.box_sizing == "border-box"), 0.0)
+    if style.position == "relative":
+        style.top, style.bottom = (at and resolve(at, whole) for at in (style.top, style.bottom))
+    if parent.display == "table-cell" and style.height and style.display != "inline" and style.position != "absolute":
+        style.height = resolve(style.height, whole)
 
 
 def _unprintable(style: Style) -> str:

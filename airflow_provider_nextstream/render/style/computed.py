@@ -52,6 +52,7 @@ class Track(NamedTuple):
     size: Length | None = None
     fraction: float = 0.0
     repeats: bool = False  # as often as `size` fits
+    stretches: bool = True  # having fitted its content, it takes a share of what is left
 
 
 INHERITED = frozenset(
@@ -81,7 +82,7 @@ class Style:
     word_spacing: float = 0.0
     text_align: str = "start"
     text_indent: Length = 0.0
-    text_transform: str = "none"
+    text_transform: str = "none"  # a case is followed by the rules of its language, if that has its own
     text_decoration_line: frozenset[str] = frozenset()
     text_decoration_color: Color | None = None
     text_stroke: Color | None = None

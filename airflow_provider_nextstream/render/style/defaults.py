@@ -53,6 +53,9 @@ s, strike, del { text-decoration: line-through }
 a[href] { color: #0000ee; text-decoration: underline }
 mark { background: yellow; color: black }
 center { text-align: -webkit-center }
+[lang] { --nextstream-casing: initial }
+[lang|=tr i], [lang|=az i] { --nextstream-casing: turkic }
+[lang|=el i] { --nextstream-casing: greek }
 bdi { unicode-bidi: isolate }
 rt { font-size: smaller }
 rt::before { content: "(" }

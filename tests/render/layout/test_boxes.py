@@ -174,3 +174,45 @@ def test_relative_cells_in_a_table_of_only_a_head_are_printed():
 def test_children_of_display_contents_are_items():
     html = "<div style='display: grid; grid-template-columns: 1fr 1fr'><p style='display: contents'><b>a</b><i>x</i>"
     assert typeset(html).at("x") == (200, 0)
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        "<table><tr><td style='height: 100pt; vertical-align: bottom'>{}</table>",
+        "<div style='display: grid; height: 100pt; align-items: end'>{}</div>",
+        "<div style='display: grid; grid-template-rows: 100pt; align-items: end'>{}</div>",
+        "<div style='display: flex; height: 100pt'><div style='display: flex; align-items: end'>{}</div></div>",
+        "<div style='display: flex; height: 100pt'><div class=column>{}</div></div>",
+        "<div class=column style='height: 100pt'><div class=column style='flex: 1'>{}</div></div>",
+        "<div style='position: relative; height: 100pt'><p class=column style='position: absolute; inset: 0'>{}",
+    ],
+)
+def test_a_bar_of_a_chart_has_its_share_of_the_height(chart):
+    bar = "<b style='display: block; width: 9pt; height: 30%; background: red'></b>"
+    css = ".column { display: flex; flex-direction: column; justify-content: end }"
+    (rect,) = typeset(f"{chart.format(bar)}<p>x", css).rects
+    assert (rect.y - 50, rect.height) == (70, 30)
+
+
+def test_a_bar_is_not_stretched_to_the_tallest():
+    bars = "".join(f"<p style='width: 9pt; height: {share}%; background: red'></p>" for share in (30, 80))
+    assert [rect.height for rect in typeset(f"<div style='display: flex; height: 100pt'>{bars}</div>").rects] == [
+        30,
+        80,
+    ]
+
+
+def test_a_full_height_child_does_not_push_its_sibling_out_of_a_stretched_item():
+    item = "<div><p style='height: 100%'>a</p><p>b</p></div>"
+    printed = typeset(f"<div style='display: flex'>{item}<p>{lines(4)}</p></div>x")
+    assert printed.at("b")[1] < printed.at("x")[1] == 80
+
+
+def test_a_relative_offset_may_be_a_share_of_a_fixed_height():
+    assert typeset("<div style='height: 100pt'><p style='position: relative; top: 50%'>x").at("x") == (0, 50)
+
+
+def test_a_column_sized_by_its_content_does_not_stretch():
+    html = "<div style='display: grid; grid-template-columns: max-content auto'><p style='width: 120pt'>a<p>x"
+    assert typeset(html).at("x") == (120, 0)

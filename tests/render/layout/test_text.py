@@ -183,3 +183,16 @@ def test_list_markers_and_counters():
         "h2 { counter-increment: part } h2::before { content: counter(part, upper-roman) attr(data-x) ')' }",
     )
     assert " ".join(printed.words()) == "4. a a. b aa. c 5. d • e I ) f II ) g"
+
+
+@pytest.mark.parametrize(
+    ("html", "case", "expected"),
+    [
+        ("<p lang=tr-TR>iş bankası", "uppercase", "İŞ BANKASI"),
+        ("<p lang=TR>İŞ BANKASI", "lowercase", "iş bankası"),
+        ("<p lang=el>τιμολόγιο", "uppercase", "ΤΙΜΟΛΟΓΙΟ"),
+        ("<p lang=tr><b lang=en>invoice</b>", "uppercase", "INVOICE"),
+    ],
+)
+def test_case_follows_the_language(html, case, expected):
+    assert texts(typeset(html, f"body {{ text-transform: {case} }}")) == [expected]
