@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.layout.box import Line
+from airflow_provider_nextstream.render.paint.matrix import Matrix
 
-Matrix: TypeAlias = tuple[float, float, float, float, float, float]
 Bounds: TypeAlias = tuple[float, float, float, float]  # top, bottom, left, right
 # Where, how many boxes of text were drawn before, and for a cover the fault that it would cause; for text, nothing.
 _Spot: TypeAlias = tuple[Bounds, int, str]
@@ -107,12 +107,6 @@ class Guard:
             f"On page {self._number}, {y * 25.4 / 72:.0f} mm from the top and {x * 25.4 / 72:.0f} mm from the left, "
             f"{fault}. Give it more room or smaller type. A header or footer gets its room from the @page margin.",
         )
-
-
-def multiply(first: Matrix, then: Matrix) -> Matrix:
-    a, b, c, d, e, f = first
-    g, h, i, j, k, m = then
-    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
 def _transformed(bounds: Bounds, matrix: Matrix) -> Bounds:

@@ -7,12 +7,13 @@ from typing import TypeAlias
 
 from airflow_provider_nextstream.render.layout import decoration
 from airflow_provider_nextstream.render.layout.box import EPSILON, Box, Extra
-from airflow_provider_nextstream.render.layout.guard import Guard, Matrix, Setting, multiply
+from airflow_provider_nextstream.render.layout.guard import Guard, Setting
 from airflow_provider_nextstream.render.layout.picture import Picture
 from airflow_provider_nextstream.render.layout.source import Source
 from airflow_provider_nextstream.render.layout.table import Table
 from airflow_provider_nextstream.render.layout.table_rows import Measures, Row
 from airflow_provider_nextstream.render.paint import Canvas
+from airflow_provider_nextstream.render.paint.matrix import Matrix, multiply
 from airflow_provider_nextstream.render.style.computed import Border
 from airflow_provider_nextstream.render.style.values import resolve
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import deflate
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
+from airflow_provider_nextstream.render.paint.matrix import Matrix
 from airflow_provider_nextstream.render.text.memo import Memo
 
 POINTS_PER_PIXEL = 0.75
@@ -23,7 +24,6 @@ class Prepared(NamedTuple):
 
 # Objects that refer only to each other. A document refers to the first.
 Bundle = tuple[Prepared, ...]
-Matrix = tuple[float, float, float, float, float, float]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from PIL import Image as Pillow
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.model.limits import MAX_IMAGE_PIXELS
+from airflow_provider_nextstream.render.paint.matrix import Matrix
 from airflow_provider_nextstream.render.paint.objects import (
     POINTS_PER_PIXEL,
     Bundle,

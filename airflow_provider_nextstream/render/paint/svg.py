@@ -33,7 +33,7 @@ _MIXED_CASE = {
 
 
 def read_svg_file(assets: Assets, data: bytes, base: str) -> Image:
-    return _read(assets, _parse(data.lstrip()), base)
+    return _read(assets, _parse(data.lstrip()), base, is_inline=False)
 
 
 def read_inline_svg(assets: Assets, markup: str, base: str) -> Image:
@@ -44,7 +44,7 @@ def read_inline_svg(assets: Assets, markup: str, base: str) -> Image:
         element.tag = f"{{{_SVG}}}{_MIXED_CASE.get(name, name)}"
         for attribute in [each for each in element.attrib if each in _MIXED_CASE]:
             element.set(_MIXED_CASE[attribute], element.attrib.pop(attribute))
-    return _read(assets, root, base)
+    return _read(assets, root, base, is_inline=True)
 
 
 def _parse(data: bytes) -> Any:
@@ -56,7 +56,7 @@ def _parse(data: bytes) -> Any:
         raise _refusal(f"It is not well-formed XML (line {error.lineno}).") from None
 
 
-def _read(assets: Assets, root: Any, base: str) -> Image:
+def _read(assets: Assets, root: Any, base: str, *, is_inline: bool) -> Image:
     if root.tag != f"{{{_SVG}}}svg":
         raise _refusal(f'It is not SVG: it must begin with <svg xmlns="{_SVG}">.')
     view_box = _view_box(root)
@@ -67,7 +67,7 @@ def _read(assets: Assets, root: Any, base: str) -> Image:
         _refuse_unsupported(root)
         _inline_images(assets, root, base)
         _use_user_units(root, view_box)
-        objects = drawn_form(assets, etree.tostring(root, with_tail=False), *view_box[2:])
+        objects = drawn_form(assets, etree.tostring(root, with_tail=False), *view_box[2:], is_inline=is_inline)
     keeps_shape = root.get("preserveAspectRatio") != "none"
     to_unit_square = (1 / view_box[2], 0, 0, -1 / view_box[3], 0, 1)
     shape = view_box[2] / view_box[3] if keeps_shape else None

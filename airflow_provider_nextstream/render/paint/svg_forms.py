@@ -6,14 +6,13 @@ from typing import Any
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 from airflow_provider_nextstream.render.assets import Assets
-from airflow_provider_nextstream.render.paint.lettering import FaceUse, Lettering, without_empty_strings
 from airflow_provider_nextstream.render.paint.objects import QUICK, Bundle, Prepared, compressed, precise
-from airflow_provider_nextstream.render.text import Font, FontBook
+from airflow_provider_nextstream.render.paint.svg_text import SvgTexts
+from airflow_provider_nextstream.render.text import FontBook
 from airflow_provider_nextstream.render.text.memo import Memo
 
 _BAR = re.compile(r"M(\d+) (\d+)H(\d+)v(\d+)H\1", re.ASCII)
 _BARS_ROOT_ATTRIBUTES = {"width", "height", "viewBox", "preserveAspectRatio"}
-_TEXT_MARK = re.compile(r"<text (\d+)>")
 
 
 def bars_form(root: Any, view_box: tuple[float, float, float, float]) -> Bundle | None:
@@ -50,10 +49,10 @@ def _rectangle(bar: str) -> str:
 _RECTANGLES = Memo(_rectangle, 500_000, len)
 
 
-def drawn_form(assets: Assets, markup: bytes, width: float, height: float) -> Bundle:
+def drawn_form(assets: Assets, markup: bytes, width: float, height: float, *, is_inline: bool) -> Bundle:
     from airflow_provider_nextstream.render.paint.fpdf_bridge import draw_svg
 
-    texts = _Texts(_font_book(assets))
+    texts = SvgTexts(_font_book(assets))
     try:
         drawing = draw_svg(markup, width, height, texts.measure, texts.mark)
     except DocumentError as error:
@@ -61,6 +60,13 @@ def drawn_form(assets: Assets, markup: bytes, width: float, height: float) -> Bu
     except Exception as error:  # fpdf2's SVG reader has no error type of its own, and its messages quote the picture
         message = f"It has something that cannot be drawn ({type(error).__name__}). Save it as plain SVG, or use a PNG."
         raise DocumentError(ErrorCode.RENDER_EXCEPTION, message) from None
+
+    for ends in texts.ends(drawing.content):
+        inside = [0 <= x <= width and 0 <= y <= height for x, y in ends]
+        # Beside the canvas of a file, its designer may have left notes.
+        if not all(inside) and (is_inline or any(inside)):
+            message = "It has text that runs past its edge, and would be cut off. Widen its viewBox, or move the text."
+            raise DocumentError(ErrorCode.RENDER_EXCEPTION, message)
 
     objects = list(drawing.objects)
     fonts = ""
@@ -72,37 +78,6 @@ def drawn_form(assets: Assets, markup: bytes, width: float, height: float) -> Bu
     resources = drawing.resources + (f"/Font<<{fonts}>>" if fonts else "")
     form = compressed(_form_entries(width, height, resources), texts.fill_in(drawing.content).encode("latin-1"))
     return (form, *objects)
-
-
-class _Texts:
-    """Sets an SVG's text in our fonts. fpdf2 is given a mark for each piece, to be replaced once they are embedded."""
-
-    def __init__(self, fonts: FontBook) -> None:
-        self.lettering = Lettering()
-        self._fonts = fonts
-        self._pieces: list[tuple[float, list[tuple[FaceUse, str]]]] = []
-
-    def measure(self, families: str, emphasis: str, text: str) -> float:
-        return self._select(families, emphasis).width(text)
-
-    def mark(self, families: str, emphasis: str, text: str, size: float) -> str:
-        runs = self._select(families, emphasis).runs(text)
-        faces = [self.lettering[run.choice.typeface] for run in runs]
-        self._pieces.append((size, [(face, face.spell(run, 0, size)) for face, run in zip(faces, runs, strict=True)]))
-        return f"<text {len(self._pieces) - 1}>"
-
-    def fill_in(self, content: str) -> str:
-        if len(_TEXT_MARK.findall(content)) != len(self._pieces):
-            message = "It has text in a pattern or a translucent group, which cannot be drawn. Convert it to outlines."
-            raise DocumentError(ErrorCode.RENDER_EXCEPTION, message)
-        return without_empty_strings(_TEXT_MARK.sub(self._operators, content))
-
-    def _operators(self, mark: re.Match[str]) -> str:
-        size, runs = self._pieces[int(mark[1])]
-        return " ".join(f"{face.selection} {precise(size)} Tf[({text.translate(face.codes)})]TJ" for face, text in runs)
-
-    def _select(self, families: str, emphasis: str) -> Font:
-        return self._fonts.select(tuple(families.split(",")), 700 if "B" in emphasis else 400, "I" in emphasis)
 
 
 _font_book = lru_cache(maxsize=4)(FontBook)

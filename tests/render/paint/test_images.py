@@ -184,6 +184,38 @@ def test_svg_text_is_set_in_embedded_fonts(group):
     assert b" no " not in judge("pdffonts", ..., pdf=pdf).stdout
 
 
+@pytest.mark.parametrize(
+    ("text", "fits"),
+    [
+        ('<text x="10" y="22">{}</text>', True),
+        ('<text x="110" y="60" text-anchor="end">{}</text>', True),
+        ('<g transform="translate(500)"><rect width="1" height="1"/></g><text x="10" y="40">{}</text>', True),
+        ('<text x="60" y="40">{}</text>', False),
+        ('<text x="20" y="40" text-anchor="middle">{}</text>', False),
+        ('<text x="10" y="11">{}</text>', False),
+        ('<text x="300" y="40">{}</text>', False),
+        ('<g transform="scale(2)"><text x="10" y="20">{}</text></g>', False),
+        ('<text transform="translate(30 20) rotate(90)">{}</text>', False),
+        ('<text x="10" y="40">Total <tspan font-weight="bold">{}</tspan></text>', False),
+    ],
+)
+def test_the_edge_of_an_svg_cuts_no_text(text, fits):
+    markup = f'<svg viewBox="10 10 100 50">{text.format("1,234,567.00")}</svg>'
+    if fits:
+        assert copied_text(page_of(load_svg(Assets({}), markup, ""))) == "1,234,567.00"
+    else:
+        with pytest.raises(DocumentError, match="past its edge"):
+            load_svg(Assets({}), markup, "")
+
+
+def test_a_file_may_have_a_note_beside_its_canvas_but_not_across_its_edge():
+    markup = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20"><text x="{}" y="15">Draft</text></svg>'
+    assets = Assets({"beside.svg": markup.format(90).encode(), "across.svg": markup.format(20).encode()})
+    assert load_image(assets, "beside.svg").fixed_shape == 2
+    with pytest.raises(DocumentError, match="past its edge"):
+        load_image(assets, "across.svg")
+
+
 def test_bars_look_the_same_by_the_quick_route_as_by_the_general_one():
     markup = '<svg viewBox="0 0 5 5"{}><rect width="5" height="5" fill="#fff"/><path d="{}" fill="#000"/></svg>'
     bars = "M1 1H4v1H1zM0 3H2v2H0z"
