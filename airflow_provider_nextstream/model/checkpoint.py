@@ -39,6 +39,8 @@ class Attempt(Record, frozen=True, kw_only=True):
     state: RunState = RunState.RUNNING
     resumed_from: int  # the committed offset at its start
     last_segment: int  # segments are numbered through the run; this epoch's later ones do not exist
+    has_settings: bool = False  # it came as far as to store them
+    has_documents: bool = False  # it committed or skipped a line
     emits_skipped: bool = False
     dedupe_scope: str = ""
 
@@ -82,6 +84,15 @@ class RunCheckpoint(Record, frozen=True, kw_only=True):
         """When the source was last read, as a redrive, a repair or a prune does not."""
         runs = [attempt for attempt in self.attempts if attempt.purpose == "run"]
         return (runs or self.attempts)[-1].started_at
+
+    @property
+    def last_pinned(self) -> datetime:
+        """When the attempt began that last pinned the source, as one that died or was refused first did not."""
+        return self.attempts[max(self.settings_epoch - 1, 0)].started_at
+
+    @property
+    def shard_count(self) -> int | None:
+        return self.shard.count if self.shard else None
 
     def writer_of(self, segment: int) -> Attempt:
         return next(attempt for attempt in self.attempts if segment <= attempt.last_segment)

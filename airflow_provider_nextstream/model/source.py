@@ -25,7 +25,7 @@ class SourceEntry(msgspec.Struct):
     line: int | None = None
     error: DocumentError | None = None  # it could not be read, so there is nothing to redrive
     reissue: bool = False  # read before; wanted again only if it overwrites
-    first_part: int | None = None  # where a reissued line was first read
+    first_part: int | None = None  # where a line that is read again was first read
     redrive: bool = False  # an open dead letter's line
 
 
@@ -42,6 +42,7 @@ class SourcePart(Record, frozen=True, omit_defaults=True):
     replaced: bool = False  # a later part stands for it, so whatever is unread here stays unread
     reissue: bool = False
     gone: bool = False  # its file has left the source, so its documents no longer count
+    rank: int | None = None  # of a file that vanished and is back unchanged: the part whose place it keeps
 
 
 class SourcePlan(Record, frozen=True):
@@ -49,7 +50,19 @@ class SourcePlan(Record, frozen=True):
 
     parts: tuple[SourcePart, ...] = ()
     reading: str = ""  # a digest of the settings by which the files are read
+    reading_from: int = 0  # the first part that was pinned under those settings
 
     def standing(self) -> list[SourcePart]:
-        """The first reading of each file that has not been replaced since."""
-        return [part for part in self.parts if not (part.replaced or part.reissue)]
+        """The first reading of each file that has not been replaced since, in the order of their ranks."""
+        ranked = sorted(zip(self.ranks(), self.parts, strict=True), key=lambda pair: pair[0])
+        return [part for _, part in ranked if not (part.replaced or part.reissue)]
+
+    def ranks(self) -> list[int]:
+        """For each part, the one in whose place its lines stand: itself, unless it reads a file again."""
+        ranks: list[int] = []
+        firsts: dict[tuple[PinnedFile, ...], int] = {}
+        for index, part in enumerate(self.parts):
+            if not part.reissue:
+                firsts[part.files] = index if part.rank is None else part.rank
+            ranks.append(firsts[part.files])
+        return ranks

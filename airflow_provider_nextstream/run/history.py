@@ -1,15 +1,18 @@
 """What a run has done so far, in all its shards, and what that asks of its next attempt."""
 
+from collections.abc import Iterator
 from contextlib import closing
 
-from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
+from airflow_provider_nextstream.model.checkpoint import Attempt, RunCheckpoint
 from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.model.source import SourcePlan
-from airflow_provider_nextstream.sources.pinning import FileSets
+from airflow_provider_nextstream.sources.pinning import OtherShards
 from airflow_provider_nextstream.sources.protocol import Source
 from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.dead_letters import DeadLetters
+from airflow_provider_nextstream.state.status import last_round
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
 from airflow_provider_nextstream.stream.resuming import write_owed_marks
@@ -24,20 +27,23 @@ class RunHistory:
         self._all = sorted(self._checkpoints.all(settings.run_id), key=lambda it: it.last_started, reverse=True)
         self._own = next((it for it in self._all if it.shard == settings.shard), None)
         count = settings.shard.count if settings.shard else None
-        others = [it for it in self._all if it is not self._own]
-        self._fellows = [it for it in others if it.shard and it.shard.count == count]
         # Those of another number of shards, which this one has not taken over from before.
-        since = self._own.last_started if self._own and self._own.plan_epoch else None
-        self._forerunners = [it for it in others if it not in self._fellows and (not since or it.last_started > since)]
+        since = self._own.last_pinned if self._own and self._own.plan_epoch else None
+        self._forerunners = [
+            it for it in self._all if it.shard_count != count and (not since or it.last_pinned > since)
+        ]
 
-    def pinned_by_others(self) -> FileSets:
-        others = self._fellows + self._forerunners
+    def other_shards(self) -> OtherShards:
+        # The last round's plans have taken in those of all earlier ones.
+        others = [it for it in last_round(self._all) if it is not self._own]
         plans = read_ahead(lambda it: self._checkpoints.plan_to_go_on(it, self._settings), others, 4)
-        return list(dict.fromkeys(part.files for plan in plans for part in plan.standing()))
+        pinned = list(dict.fromkeys(part.files for plan in plans for part in plan.standing()))
+        return OtherShards(pinned, took_over=any(it.plan_epoch for it in self._forerunners))
 
     def check_same_places(self) -> None:
         """A run that has outcomes cannot move: what it did before would be missing from the new place."""
-        settings, earlier = self._settings, self._last_settings([it for it in self._all if it.committed_offset])
+        latest = next((it for it in self._all if it.committed_offset), None)
+        settings, earlier = self._settings, latest and self._checkpoints.settings(latest)
         for name in ("source_uri", "target_uri"):
             if earlier and settings.moves(earlier, name):
                 raise SetupError(
@@ -68,18 +74,37 @@ class RunHistory:
     def _check_same_output_key(self) -> None:
         """Rows that change shard are read again, and under a new output key no derived key would know them."""
         now = self._settings
-        if now.rows is None or now.overwrite:
+        if now.rows is None or now.overwrite or not (now.shard or self._forerunners):
             return
-        earlier = self._last_settings([it for it in self._all if it.totals.committed or it.totals.skipped])
-        if earlier is None or earlier.rows is None or not (earlier.shard or now.shard):
-            return
-        known_by_key = now.rows.idempotency_key is not None and now.rows.idempotency_key == earlier.rows.idempotency_key
-        if now.rows.output_key != earlier.rows.output_key and not known_by_key:
-            raise SetupError(
-                f"Run {now.run_id!r} has published under output_key {earlier.rows.output_key!r}, and with shards a new "
-                "one would publish those documents a second time. Keep it; or, if you want them all under "
-                f"{now.rows.output_key!r}, set overwrite or use a new run id."
-            )
+        reissues: list[RowSettings] = []  # each was asked to publish again all that it did not know by key
+        for earlier in self._settings_that_published():
+            if earlier.rows is None or not all(_same_keys(it, earlier.rows) for it in reissues):
+                continue
+            if now.rows.output_key != earlier.rows.output_key and not _same_keys(now.rows, earlier.rows):
+                raise SetupError(
+                    f"Run {now.run_id!r} has published under output_key {earlier.rows.output_key!r}, and with shards a "
+                    "new one would publish those documents a second time. Go back to the settings that published them; "
+                    f"or, if you want them all under {now.rows.output_key!r}, set overwrite or use a new run id."
+                )
+            if earlier.overwrite:
+                reissues.append(earlier.rows)
 
-    def _last_settings(self, latest_first: list[RunCheckpoint]) -> RunSettings | None:
-        return self._checkpoints.settings(latest_first[0]) if latest_first else None
+    def _settings_that_published(self) -> Iterator[RunSettings]:
+        """The latest first. The last alone will not do: an attempt that skips or reads nothing accepts any."""
+        found = [(it.run, attempt) for it in self._all for attempt in _publishers(it)]
+        found.sort(key=lambda pair: pair[1].started_at, reverse=True)
+        return read_ahead(lambda pair: self._checkpoints.settings_of(pair[0], pair[1].epoch), found)
+
+
+def _same_keys(one: RowSettings, other: RowSettings) -> bool:
+    return one.idempotency_key is not None and one.idempotency_key == other.idempotency_key
+
+
+def _publishers(checkpoint: RunCheckpoint) -> Iterator[Attempt]:
+    """The attempts whose settings have given documents. A redrive uses those of the last attempt to store any."""
+    stored = None
+    for attempt in checkpoint.attempts:
+        if attempt.has_settings:
+            stored = attempt
+        if stored and attempt.has_documents and attempt.purpose != "repair":
+            yield stored

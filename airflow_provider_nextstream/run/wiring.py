@@ -14,6 +14,7 @@ from airflow_provider_nextstream.run import preflight
 from airflow_provider_nextstream.run.history import RunHistory
 from airflow_provider_nextstream.run.templates import load_templates, templates_digest
 from airflow_provider_nextstream.sources.opening import open_source
+from airflow_provider_nextstream.sources.pinning import ALONE
 from airflow_provider_nextstream.sources.protocol import Source
 from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectStore
@@ -57,7 +58,7 @@ def wired(
             list(read_ahead(partial(preflight.probe_store, run=settings.run), (state, target)))
             history = RunHistory(state, settings)
             history.check_same_places()
-        source = open_source(settings, opener, history.pinned_by_others() if history else ())
+        source = open_source(settings, opener, history.other_shards() if history else ALONE)
         preflight.check_template_problems(engine.template_problems())
         committer = ObjectStorageCommitter(target, reserved=state.location)
         yield WiredRun(source, engine, committer, state, config, history)

@@ -13,7 +13,7 @@ from airflow_provider_nextstream.sources.formats.record import FileRecord
 from airflow_provider_nextstream.sources.listing import Listing, list_folder, list_one
 from airflow_provider_nextstream.sources.mapping import RowMapper, manifest_in_file
 from airflow_provider_nextstream.sources.named_files import NamedFiles
-from airflow_provider_nextstream.sources.pinning import FileSets, pin_files
+from airflow_provider_nextstream.sources.pinning import ALONE, OtherShards, pin_files
 from airflow_provider_nextstream.sources.protocol import Pinning, Source
 from airflow_provider_nextstream.sources.reading import RecordReader
 from airflow_provider_nextstream.sources.routing import router_for
@@ -24,13 +24,10 @@ PART_ENDED = -1
 
 
 class FileSource(Source):
-    """Each record is a document. `name` is one file in the store; without it the whole store is read.
-
-    `others` holds the files of each part that another shard of the run has pinned.
-    """
+    """Each record is a document. `name` is one file in the store; without it the whole store is read."""
 
     def __init__(
-        self, store: ObjectStore, settings: RunSettings, name: str | None = None, others: FileSets = ()
+        self, store: ObjectStore, settings: RunSettings, name: str | None = None, others: OtherShards = ALONE
     ) -> None:
         self._store, self._settings, self._name, self._others = store, settings, name, others
         self._reader = RecordReader(store, settings.rows)

@@ -14,7 +14,7 @@ from airflow_provider_nextstream.model.source import PinnedFile, SourceEntry, So
 from airflow_provider_nextstream.sources.files import FileSource, unread_parts
 from airflow_provider_nextstream.sources.formats.record import FileRecord, too_large
 from airflow_provider_nextstream.sources.mapping import Row, column_picker
-from airflow_provider_nextstream.sources.pinning import FileSets, lost_rows, pin_whole
+from airflow_provider_nextstream.sources.pinning import ALONE, OtherShards, lost_rows, pin_whole
 from airflow_provider_nextstream.sources.protocol import Pinning
 from airflow_provider_nextstream.sources.routing import RowRouter
 from airflow_provider_nextstream.sources.spill import Fault, Group, Spill, temporary_spill
@@ -27,7 +27,7 @@ class GroupedSource(FileSource):
     """An entry's data is a JSON array of the group's rows. Its file and line are those of the first."""
 
     def __init__(
-        self, store: ObjectStore, settings: RunSettings, name: str | None = None, others: FileSets = ()
+        self, store: ObjectStore, settings: RunSettings, name: str | None = None, others: OtherShards = ALONE
     ) -> None:
         super().__init__(store, settings, name, others)
         assert settings.rows is not None

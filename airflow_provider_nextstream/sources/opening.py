@@ -6,11 +6,11 @@ from airflow_provider_nextstream.model.settings import RunSettings
 from airflow_provider_nextstream.sources import listing
 from airflow_provider_nextstream.sources.files import FileSource
 from airflow_provider_nextstream.sources.groups import GroupedSource
-from airflow_provider_nextstream.sources.pinning import FileSets
+from airflow_provider_nextstream.sources.pinning import ALONE, OtherShards
 from airflow_provider_nextstream.stores.opener import StoreOpener
 
 
-def open_source(settings: RunSettings, opener: StoreOpener, others: FileSets = ()) -> FileSource:
+def open_source(settings: RunSettings, opener: StoreOpener, others: OtherShards = ALONE) -> FileSource:
     kind = GroupedSource if settings.rows and settings.rows.group_by else FileSource
     location = Location.parse(settings.source_uri)
     if _is_one_file(location, opener):

@@ -1,10 +1,7 @@
-"""Bringing a run's plan up to date with the files that are there now.
-
-`others` is what the run's other shards have pinned. They read only their own lines of those files, so a file that has
-gone since is as much this shard's loss as if it had pinned the file itself.
-"""
+"""Bringing a run's plan up to date with the files that are there now."""
 
 from collections.abc import Sequence, Set
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,37 +11,63 @@ from airflow_provider_nextstream.model.source import PinnedFile, SourcePart, Sou
 from airflow_provider_nextstream.sources.listing import Listing
 from airflow_provider_nextstream.sources.protocol import Pinning
 
-FileSets = Sequence[tuple[PinnedFile, ...]]
+
+class OtherShards(NamedTuple):
+    """They read only their own lines of a file, so one that has gone is this shard's loss too."""
+
+    pinned: Sequence[tuple[PinnedFile, ...]] = ()  # the files of each of their parts, the latest plan's first
+    took_over: bool = False  # another number of shards has worked since this one did, and may have undone anything
+
+
+ALONE = OtherShards()
 
 
 def pin_files(
-    previous: SourcePlan, others: FileSets, listing: Listing, reading: str, *, missing: Set[str], reissue: bool
+    previous: SourcePlan, others: OtherShards, listing: Listing, reading: str, *, missing: Set[str], reissue: bool
 ) -> Pinning:
-    """One part for each file. Settings that read files differently make every file a replaced one."""
+    """One part for each file. Reading afresh, as other settings ask, makes every file a replaced one."""
     own = [file for part in previous.standing() for file in part.files]
-    theirs = [file for files in others for file in files]
-    known = own if previous.reading == reading else []
-    unchanged = {file for file in set(known).intersection(listing.files) if file.key not in missing}
-    fresh = _as_they_joined([file for file in listing.files if file not in unchanged], own + theirs)
-    superseded = {file.key for file in fresh}.union(listing.unread)
+    theirs = [file for files in others.pinned for file in files]
+    afresh = previous.reading != reading or others.took_over
+    reading_from = len(previous.parts) if afresh else previous.reading_from
+    known = _ranks_of_files(previous, reading_from)
     present = listing.keys()
+    fresh = [file for file in listing.files if file not in known or file.key in missing]
+    superseded = {file.key for file in fresh}.union(listing.unread)
+    lost = [file for file in theirs if file.key not in present]
+    if afresh and theirs:  # lines may have changed shard, so what this one has read of a file no longer answers for it
+        lost += [file for file in own if file.key not in present]
+        superseded.update(file.key for file in lost)
 
     def is_outdated(part: SourcePart) -> bool:
         was_grouped = len(part.files) != 1
         return was_grouped or part.files[0].key in superseded or (reissue and part.reissue)
 
     parts = [replace(part, replaced=True) if is_outdated(part) else part for part in previous.parts]
-    if reissue:
-        # In their first order and before what is new, so that the last overwrite of a target stays the last.
-        # A file that has gone is among them: its dead letter says that its documents were not reissued.
-        again = [file for file in own if file.key not in superseded and file.key not in missing]
-        parts += [SourcePart((file,), reissue=True) for file in again]
-    lost = _never_pinned([file for file in theirs if file.key not in present], parts)
-    parts += [SourcePart((file,)) for file in lost + fresh]
+    # In their first order and before what is new, so that the last overwrite of a target stays the last.
+    back = known.keys() & fresh
+    follows_one = False
+    for file in own:
+        if file in back:
+            parts.append(SourcePart((file,), rank=known[file]))
+            follows_one = True  # its rank does not guard a correction that was adopted from another writer
+        # A reissue misses a file that has gone: its dead letter says that its documents were not reissued.
+        wanted = reissue or (follows_one and file.key in present)
+        if wanted and file.key not in superseded and file.key not in missing:
+            parts.append(SourcePart((file,), reissue=True))
+    joining = _never_pinned(lost, parts) + [file for file in fresh if file not in back]
+    parts += [SourcePart((it,)) for it in _as_they_joined(joining, theirs + own if others.took_over else own + theirs)]
     vanished = {part.files[0].key for part in parts if not part.replaced} - present
     if listing.files:  # a source that has been cleared away says nothing new of what the run should hold
         parts = [part if part.replaced else replace(part, gone=part.files[0].key in vanished) for part in parts]
-    return Pinning(SourcePlan(tuple(parts), reading), superseded, digest_of(listing.files, reading, *sorted(vanished)))
+    plan = SourcePlan(tuple(parts), reading, reading_from)
+    return Pinning(plan, superseded, digest_of(listing.files, reading, *sorted(vanished)))
+
+
+def _ranks_of_files(plan: SourcePlan, first: int) -> dict[PinnedFile, int]:
+    """Of those that stand, from that part on."""
+    ranked = zip(plan.parts[first:], plan.ranks()[first:], strict=True)
+    return {part.files[0]: rank for part, rank in ranked if not (part.replaced or part.reissue)}
 
 
 def _as_they_joined(files: list[PinnedFile], earlier: list[PinnedFile]) -> list[PinnedFile]:
@@ -57,10 +80,10 @@ def _never_pinned(files: list[PinnedFile], parts: list[SourcePart]) -> list[Pinn
     """One version of each file that the parts do not answer for."""
     keys = {part.files[0].key for part in parts if not part.replaced}
     versions = {file for part in parts for file in part.files if file.key in keys}
-    return list({file.key: file for file in files if file not in versions}.values())
+    return list({file.key: file for file in reversed(files) if file not in versions}.values())
 
 
-def pin_whole(previous: SourcePlan, others: FileSets, listing: Listing, reading: str, *, reissue: bool) -> Pinning:
+def pin_whole(previous: SourcePlan, others: OtherShards, listing: Listing, reading: str, *, reissue: bool) -> Pinning:
     """One part for all the files, since a group's rows may lie in any of them."""
     files, present = tuple(listing.files), listing.keys()
     standing = previous.standing()
@@ -73,10 +96,10 @@ def pin_whole(previous: SourcePlan, others: FileSets, listing: Listing, reading:
         if vanished and not set(export).isdisjoint(files):
             raise lost_rows(vanished[0])
 
-    for export in others:
+    for export in others.pinned:
         if export != pinned:
             refuse_a_remnant(export)
-    if standing and previous.reading == reading and files == still_there:
+    if standing and previous.reading == reading and not others.took_over and files == still_there:
         # Nothing is new. If files have gone, reading says so, and a finished run reads nothing.
         parts = previous.parts
         if reissue:

@@ -83,9 +83,10 @@ class Checkpoints:
 
     def settings(self, checkpoint: RunCheckpoint) -> RunSettings | None:
         """None for a run that was made through the processor alone."""
-        if not checkpoint.settings_epoch:
-            return None
-        key = layout.settings_key(checkpoint.run, checkpoint.settings_epoch)
+        return self.settings_of(checkpoint.run, checkpoint.settings_epoch) if checkpoint.settings_epoch else None
+
+    def settings_of(self, run: RunRef, epoch: int) -> RunSettings:
+        key = layout.settings_key(run, epoch)
         return from_json(read_required(self._store, key), RunSettings, f"{self._store.location}{key}")
 
     def plan(self, checkpoint: RunCheckpoint) -> SourcePlan:

@@ -110,13 +110,20 @@ class RunJournal:
                 letters = DeadLetterSegment(list(opened), list(resolved))
                 self._write(layout.dead_letter_prefix(self._run) + name, to_gzipped_json(letters), _GZIP)
         offset = old.committed_offset + len(rows)
+        attempt = replace(
+            attempt,
+            updated_at=now,
+            state=changes.get("state", attempt.state),
+            has_settings=changes.get("settings_epoch", old.settings_epoch) == attempt.epoch,
+            has_documents=attempt.has_documents or any(row.status is not JobStatus.DEAD_LETTERED for row in rows),
+        )
         advanced = replace(
             old,
             revision=old.revision + 1,
             updated_at=now,
             committed_offset=offset,
             totals=_added(old.totals, list(rows), len(opened) - len(resolved), attempt.emits_skipped),
-            attempts=(*old.attempts[:-1], replace(attempt, updated_at=now, state=changes.get("state", attempt.state))),
+            attempts=(*old.attempts[:-1], attempt),
             dead_letter_segments=old.dead_letter_segments + has_letters,
             pace=_paced(old.pace, now, offset),
         )

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint, RunState, RunTotals
 from airflow_provider_nextstream.model.codec import from_gzipped_json
-from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.errors import ErrorCode, SetupError
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.checkpoints import Checkpoints, read_required
 from airflow_provider_nextstream.state.ledger import Ledger
@@ -21,14 +22,13 @@ class RunStatus:
     @property
     def shard_count(self) -> int | None:
         """As the latest attempt at the run had it."""
-        latest = max(self.checkpoints, key=lambda it: it.last_started)
-        return latest.shard.count if latest.shard else None
+        return max(self.checkpoints, key=lambda it: it.last_started).shard_count
 
     @property
     def current(self) -> list[RunCheckpoint]:
         """The run's one checkpoint, or one for each shard that has started."""
         count = self.shard_count
-        return [it for it in self.checkpoints if (it.shard.count if it.shard else None) == count]
+        return [it for it in self.checkpoints if it.shard_count == count]
 
     @property
     def missing_shards(self) -> list[int]:
@@ -37,9 +37,10 @@ class RunStatus:
 
     @property
     def stale_shards(self) -> list[int]:
-        """Those that listed other source files than the shard that looked last."""
+        """Those that listed other source files than the shard that looked last, or before another count took over."""
         newest = max(self.current, key=lambda it: it.last_started).source_digest
-        return [it.shard.index for it in self.current if it.shard and it.source_digest != newest]
+        fresh = {it.shard for it in last_round(self.checkpoints) if it.source_digest == newest}
+        return [it.shard.index for it in self.current if it.shard and it.shard not in fresh]
 
     @property
     def complete(self) -> bool:
@@ -66,6 +67,12 @@ class RunStatus:
         return "running" if any(it.is_live(now) for it in self.current) else "unfinished"
 
 
+def last_round(checkpoints: list[RunCheckpoint]) -> list[RunCheckpoint]:
+    """Those that have pinned the source since the number of shards last changed, the latest first."""
+    ordered = sorted(checkpoints, key=lambda it: (bool(it.plan_epoch), it.last_pinned), reverse=True)
+    return list(takewhile(lambda it: it.shard_count == ordered[0].shard_count, ordered))
+
+
 def load_statuses(store: ObjectStore, run_id: str | None = None, damage: list[str] | None = None) -> list[RunStatus]:
     """One run, or all of them with the most recently active last. A named run must exist, and be whole.
 
@@ -81,17 +88,24 @@ def load_statuses(store: ObjectStore, run_id: str | None = None, damage: list[st
 
 def count_documents(store: ObjectStore, checkpoint: RunCheckpoint) -> int:
     """How many documents the source held, not counting files that were replaced or removed since."""
-    parts = Checkpoints(store).plan(checkpoint).parts
-    past = {index for index, part in enumerate(parts) if part.replaced or part.gone}
-    if not past:
+    plan = Checkpoints(store).plan(checkpoint)
+    if not any(part.replaced or part.gone for part in plan.parts):
         return checkpoint.totals.documents
-    return sum(count for part, count in documents_by_part(store, checkpoint).items() if part not in past)
+    held = {rank for rank, it in zip(plan.ranks(), plan.parts, strict=True) if not (it.replaced or it.gone)}
+    return sum(count for part, count in documents_by_part(store, checkpoint).items() if part in held)
 
 
 def documents_by_part(store: ObjectStore, checkpoint: RunCheckpoint) -> Counter[int]:
     """For each part of the pinned source. A prune stores these counts before it deletes the rows."""
-    counts = Counter(row.source_position[0] for row in Ledger(store, checkpoint).rows() if not row.repeat)
+    counts: Counter[int] = Counter()
     if checkpoint.pruned_through:
         key = layout.pruned_counts_key(checkpoint.run, checkpoint.pruned_through)
         counts.update(from_gzipped_json(read_required(store, key), dict[int, int], f"{store.location}{key}"))
+    ranks = Checkpoints(store).plan(checkpoint).ranks()
+    for row in Ledger(store, checkpoint).rows():
+        part = row.source_position[0]
+        if row.error_code == ErrorCode.SOURCE_MISSING:  # once it is back, the file is read again from its start
+            del counts[ranks[part]]
+        elif not row.repeat:
+            counts[part] += 1
     return counts

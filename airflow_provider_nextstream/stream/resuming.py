@@ -52,12 +52,11 @@ def pin_source(
 
 
 def keeping_rank(entries: Iterator[SourceEntry], plan: SourcePlan) -> Iterator[SourceEntry]:
-    """A reissued line is no later than it was: it neither overwrites later lines nor closes their dead letters."""
-    first_parts = {part.files: index for index, part in enumerate(plan.parts) if not part.reissue}
-    first_of = {index: first_parts[part.files] for index, part in enumerate(plan.parts) if part.reissue}
+    """A line that is read again is no later for that: it neither overwrites later lines nor closes their letters."""
+    ranks = plan.ranks()
     for entry in entries:
-        if entry.reissue and not entry.error:
-            entry.first_part = first_of[entry.position.part]
+        if ranks and not (entry.reissue and entry.error):
+            entry.first_part = ranks[entry.position.part]
         yield entry
 
 

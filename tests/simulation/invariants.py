@@ -54,8 +54,13 @@ def each_offset_has_one_outcome(facts):
         failed = [row.source_offset for row in run.rows if row.status == "dead_lettered"]
         assert [letter.source_offset for letter in run.letters] == failed, "the dead letters are not the ledger's"
         assert checkpoint.keyed_state.get("rows", 0) == len(run.rows), "the hook did not count each row once"
-        firsts = Counter(row.source_position for row in run.rows if not row.repeat)
-        assert set(firsts.values()) <= {1}, "a line was read twice"
+        read = {}
+        for row in run.rows:
+            if row.error_code == "SPEC-SOURCE-MISSING":  # once it is back, the file starts again in its old place
+                read = {position: file for position, file in read.items() if file != row.source_file}
+            elif not row.repeat:
+                assert row.source_position not in read, "a line was read twice"
+                read[row.source_position] = row.source_file
 
 
 def every_source_line_is_accounted_for(facts):
@@ -76,7 +81,8 @@ def _is_served(facts, run, line, row):
         return True
     if any((it.source_file, it.source_line) == (row.source_file, row.source_line) for it in run.open_letters):
         return True
-    later = {(it.source_file, it.source_line) for it in run.rows[row.source_offset :] if not it.repeat}
+    firsts = (it for it in run.rows if not it.repeat)
+    later = {(it.source_file, it.source_line) for it in firsts if it.source_position > row.source_position}
     return any(it.target == row.target and it.receipt and (it.source_file, it.source_line) in later for it in run.rows)
 
 
@@ -137,7 +143,8 @@ def the_last_overwrite_stands(facts):
     if facts.hazards.two_runs:
         return
     [run] = facts.runs
-    last_offsets = {row.target: row.source_offset for row in run.rows if not row.repeat}
+    in_order = sorted(run.rows, key=lambda row: row.source_position)  # a file that is put back keeps its place
+    last_offsets = {row.target: row.source_offset for row in in_order if not row.repeat}
     missing = {it.source_file for it in run.open_letters if it.last_error_code == "SPEC-SOURCE-MISSING"}
     for line, row in run.lines:
         is_last = last_offsets[row.target] == row.source_offset

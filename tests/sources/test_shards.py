@@ -266,3 +266,116 @@ def test_a_removed_file_is_missed_by_a_sharded_reissue_too(tmp_path):
     assert [(it.source_file, it.last_error_code) for it in site.dead_letters()] == [
         ("b.jsonl", "SPEC-SOURCE-MISSING")
     ] * 2
+
+
+def run_count(site, count, **changes):
+    return run_shards(site, count, **changes) if count else [site.run(**changes)]
+
+
+def editions(edition):
+    return [manifest(number, data=edition) for number in range(8)]
+
+
+def held(site):
+    return set(contents(site).values())
+
+
+@pytest.mark.parametrize(("count", "idempotency_key"), [(None, None), (2, "{no}")])
+def test_an_output_key_that_has_published_nothing_is_not_taken_for_the_old_one(tmp_path, count, idempotency_key):
+    site = Site(tmp_path)
+    site.write("a.jsonl", [{"no": number} for number in range(10)])
+    for key in ("{no}.pdf", "new/{no}.pdf"):
+        run_count(site, count, rows=RowSettings(output_key=key, idempotency_key=idempotency_key))
+
+    with pytest.raises(SetupError, match=r"has published under output_key '\{no"):
+        run_shards(site, 2, rows=RowSettings(output_key="new/{no}.pdf"))
+
+    assert (
+        run_shards(site, 3, rows=RowSettings(output_key="{no}.pdf", idempotency_key=idempotency_key))[-1].faults == []
+    )
+    assert set(site.published()) == {f"{number}.pdf" for number in range(10)}
+
+
+@pytest.mark.parametrize("changed", ["source", "renderer"])
+def test_going_back_to_an_earlier_count_reads_the_source_again(tmp_path, changed):
+    site = Site(tmp_path)
+    site.write("a.jsonl", editions("first"))
+    run_shards(site, 2, overwrite=True)
+    if changed == "source":
+        (tmp_path / "source/a.jsonl").rename(tmp_path / "kept")  # which keeps its version
+        site.write("a.jsonl", editions("second"))
+        run_shards(site, 3, overwrite=True)
+        (tmp_path / "kept").replace(tmp_path / "source/a.jsonl")
+    else:
+        run_shards(site, 3, overwrite=True, renderer="tests.support.renderers:blank")
+    assert held(site) != {tiny_pdf("'first'")}
+
+    site.run(shard=Shard(0, 2), overwrite=True)
+    assert load_statuses(site.state, "run")[0].stale_shards == [1]
+    site.run(shard=Shard(1, 2), overwrite=True)
+
+    assert held(site) == {tiny_pdf("'first'")} and is_complete(site)
+    assert [it.summary.source_read for it in run_shards(site, 2, overwrite=True)] == [0, 0]
+
+
+def test_a_refusal_to_group_half_the_rows_outlasts_a_retry(tmp_path):
+    site, options = Site(tmp_path), {"rows": RowSettings(output_key="{no}.pdf", group_by="no"), "overwrite": True}
+    site.write("a.jsonl", [{"no": number} for number in range(10)])
+    site.run(**options)
+    site.write("b.jsonl", [{"no": number} for number in range(10)])
+    site.run(shard=Shard(0, 2), **options)
+    site.source.delete("b.jsonl")
+
+    for _ in range(2):
+        with pytest.raises(SetupError, match=r"b\.jsonl has vanished"):
+            site.run(**options)
+
+
+@pytest.mark.parametrize("group_by", [None, "no"])
+def test_a_file_that_was_emptied_is_not_missed_for_an_older_count(tmp_path, group_by):
+    site, rows = Site(tmp_path), RowSettings(output_key="{no}.pdf", group_by=group_by)
+    site.write("a.jsonl", [{"no": 1}])
+    site.write("b.jsonl", [{"no": 2}])
+    run_shards(site, 2, rows=rows)
+    site.write("b.jsonl", b"")
+    run_shards(site, 3, rows=rows)
+    site.source.delete("b.jsonl")
+
+    assert [it.faults for it in run_shards(site, 4, rows=rows)] == [[]] * 4
+
+
+def test_lines_that_change_shard_are_missed_when_their_file_has_gone(tmp_path):
+    site = Site(tmp_path)
+    site.write("a.jsonl", [{"no": 100}])
+    site.write("b.jsonl", [{"no": number} for number in range(20)])
+    before, after = (RowSettings(output_key="{no}.pdf", idempotency_key=key) for key in (None, "key-{no}"))
+    site.run(shard=Shard(0, 2), rows=before)
+    site.run(shard=Shard(1, 2), rows=after)
+    (tmp_path / "source/b.jsonl").rename(tmp_path / "kept")
+
+    assert any(it.faults for it in run_shards(site, 2, rows=after))
+    assert len(site.published()) < 21
+
+    (tmp_path / "kept").rename(tmp_path / "source/b.jsonl")
+    assert run_shards(site, 2, rows=after, expected_count=21)[-1].faults == []
+    assert len(site.published()) == 21
+
+
+@pytest.mark.parametrize("history", ["a late shard", "a new count", "a reissue"])
+def test_a_file_that_is_put_back_does_not_undo_its_correction(tmp_path, history):
+    site, count = Site(tmp_path), None if history == "a reissue" else 2
+    options = {"overwrite": True, "renderer": "tests.support.tiny_pdf:render"}
+    site.write("export.jsonl", editions("wrong"))
+    site.run(shard=Shard(0, 2) if count else None, overwrite=True)
+    site.write("correction.jsonl", editions("right"))
+    if history == "a new count":
+        run_shards(site, 3, **options)
+    (tmp_path / "source/export.jsonl").rename(tmp_path / "kept")
+    assert any(it.faults for it in run_count(site, count, **options))
+    corrected = site.published()
+
+    (tmp_path / "kept").rename(tmp_path / "source/export.jsonl")
+
+    assert run_count(site, count, expected_count=16, **options)[-1].faults == []
+    assert held(site) == {tiny_pdf("'right'")}
+    assert history == "a new count" or site.published() == corrected

@@ -20,3 +20,7 @@ def trivial(manifest):
     if data.get("allocate_mb"):
         bytearray(data["allocate_mb"] << 20)
     return tiny_pdf(ascii(manifest.data))
+
+
+def blank(manifest):
+    return tiny_pdf("")
