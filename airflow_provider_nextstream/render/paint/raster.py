@@ -14,7 +14,6 @@ from airflow_provider_nextstream.render.paint.objects import (
     POINTS_PER_PIXEL,
     Bundle,
     Image,
-    Matrix,
     Prepared,
     compressed,
 )
