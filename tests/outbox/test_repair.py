@@ -165,3 +165,49 @@ def test_a_repair_keeps_the_runs_encryption(s3):
     assert repair(site).ok
     written = [*s3.etags("state/"), "target/1.pdf"]
     assert {s3.head(key).get("SSEKMSKeyId") for key in written} == {"sample-key"}
+
+
+def test_a_runs_own_pruned_correction_is_not_undone(site):
+    site.write("a.jsonl", [manifest(1)])
+    site.write("b.jsonl", [manifest(1, data={"total": 9}, overwrite=True)])
+    site.run()
+    prune(site.state, timedelta(), delete=True)
+    site.write("a.jsonl", [manifest(1), manifest(2)])
+    site.run()
+    for key in site.published():
+        site.target.delete(key)
+
+    assert "has been pruned" in repair(site).findings[0].not_repaired
+    assert list(site.published()) == ["2.pdf"]
+
+
+@pytest.mark.parametrize("mending", ["restored", "recorded"])
+def test_an_older_document_does_not_close_the_dead_letter_of_its_reissue(site, mending):
+    site.write("a.html", b"<p>Invoice {{ number }}</p>", site.opener.open(f"{site.root}/archive/"))
+    site.write("a.html", b"<p>Invoice {{ undefined }}</p>", site.templates)
+    site.write("a.jsonl", [manifest(1, template="a.html", overwrite=True)])
+    old = {"renderer": None, "template_uri": f"{site.root}/archive/"}
+    if mending == "restored":
+        site.run(**old)
+    else:
+        run_without_checkpointing(site, **old)
+    site.run(renderer=None, template_uri=f"{site.root}/templates/")
+    if mending == "restored":
+        site.target.delete("1.pdf")
+
+    report = repair(site, template_uri=old["template_uri"])
+
+    assert [it.kind for it in report.findings] == ["dead_letter", mending]
+    assert not report.ok
+
+
+def test_a_recorded_document_closes_the_dead_letter_that_it_answers(site, tmp_path):
+    (tmp_path / "outage").touch()
+    site.write("a.jsonl", [manifest(1, data={"fail_while": str(tmp_path / "outage")})])
+    site.run()
+    (tmp_path / "outage").unlink()
+    run_without_checkpointing(site)
+
+    report = repair(site, take_over=True)
+
+    assert (report.totals.recorded, report.totals.open_dead_letters) == (1, 0)

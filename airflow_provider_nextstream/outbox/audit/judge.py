@@ -10,7 +10,6 @@ from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.outbox.audit.targets import Held, Targets
 from airflow_provider_nextstream.outbox.audit.worksheet import Case, Receipt
 from airflow_provider_nextstream.outbox.report import Finding, Kind
-from airflow_provider_nextstream.outbox.takeover import last_active
 from airflow_provider_nextstream.stream.stamp import Stamp, writer_id
 
 Verdict = Finding | Literal["intact", "overwritten", "foreign"]
@@ -32,11 +31,8 @@ class Judge:
         self._targets, self._deep = targets, deep
         self._own = {checkpoint.run.label for checkpoint in own}
         self._writers = {writer_id(checkpoint): checkpoint for checkpoint in (*everyone, *own)}
-        self._pruned_overwriters = [
-            it
-            for it in self._writers.values()
-            if it.pruned_through and it.has_overwrites and it.run.label not in self._own
-        ]
+        # This run's own too: a line that it skips after a prune has the receipt of the version before the correction.
+        self._pruned_overwriters = [it for it in self._writers.values() if it.pruned_through and it.has_overwrites]
 
     def __call__(self, case: Case) -> Verdict:
         if own := [receipt for receipt in case.receipts if receipt.run in self._own]:
@@ -72,7 +68,7 @@ class Judge:
         if last.publication_id != mine.publication_id:
             return f"Its last version belongs to run {last.run!r}. Repair that run."
         for checkpoint in self._pruned_overwriters:
-            if last_active(checkpoint).timestamp() > mine.moment:
+            if _pruned_until(checkpoint) > mine.moment:
                 return f"Run {checkpoint.run.label!r} may have corrected it, and has been pruned. Reissue it."
         return None
 
@@ -108,6 +104,12 @@ def _is_new(case: Case, stamp: Stamp) -> bool:
 
 def _last_prune(checkpoint: RunCheckpoint) -> int:
     return max((attempt.epoch for attempt in checkpoint.attempts if attempt.purpose == "prune"), default=0)
+
+
+def _pruned_until(checkpoint: RunCheckpoint) -> float:
+    """When the last of its pruned rows can have been written. Later ones speak for themselves."""
+    last = _last_prune(checkpoint)
+    return max(it.updated_at for it in checkpoint.attempts if it.epoch < last and it.purpose != "prune").timestamp()
 
 
 def _about(receipt: Receipt, kind: Kind, detail: str) -> Finding:

@@ -48,6 +48,7 @@ class _Mending:
     job: Job
     row: JobTerminalEvent | None  # that describes a missing document
     obstacle: str = ""
+    epoch: int = 0  # that published an unrecorded document
 
 
 class Repair:
@@ -68,6 +69,7 @@ class Repair:
         self._source = open_source(settings, opener)
         self._committer = ObjectStorageCommitter(opener.open(settings.target_uri, settings.upload))
         self._marks = Marks(state, settings.dedupe_scope)
+        self._letters = OpenLetters(DeadLetters(state, journal.checkpoint).all())
         self._cleanup = ExitStack()
 
     def run(self) -> None:
@@ -75,7 +77,7 @@ class Repair:
         settle_marks(self._state, self._journal)
         self._sheet.keep_rows_of_findings(Ledger(self._state, start).rows())
         letters = DeadLetters(self._state, start)
-        recorder = Recorder(start, OpenLetters(letters.all()), SYSTEM_CLOCK, KeyedState(), None)
+        recorder = Recorder(start, self._letters, SYSTEM_CLOCK, KeyedState(), None)
         with self._cleanup:
             for batch in batches(self._candidates(letters), _BATCH_SIZE):
                 self._mend(batch, recorder)
@@ -116,11 +118,20 @@ class Repair:
             if not mending.obstacle:
                 # As for a redrive: the row is a repeat, and the run's place in its source stays where it is.
                 mending.job.status, mending.job.entry.redrive = JobStatus.COMMITTED, True
+                recorder.letters = self._letters if self._may_close_letters(mending) else OpenLetters(())
                 recorder.record(mending.job)
         unsaved = recorder.take()
         self._journal.save(unsaved.rows, unsaved.opened, unsaved.resolved)
         for mending in chosen.values():
             self._sheet.revise(mending.finding, _outcome(mending))
+
+    def _may_close_letters(self, mending: _Mending) -> bool:
+        """A document says nothing of a failure that came after it, such as its own reissue's."""
+        if mending.row:
+            return False
+        letter = self._letters.about_line_of(mending.job)
+        publisher = next((it for it in self._journal.checkpoint.attempts if it.epoch == mending.epoch), None)
+        return letter is None or (publisher is not None and letter.source_offset <= publisher.resumed_from)
 
     def _examine(self, mending: _Mending) -> _Mending:
         job, row = mending.job, mending.row
@@ -130,7 +141,7 @@ class Repair:
             mending.obstacle = error.message
             return mending
         if row is None:
-            mending.obstacle = self._adopt(job)
+            mending.obstacle = self._adopt(mending)
         elif job.fingerprint != row.fingerprint:
             mending.obstacle = _LINE_CHANGED
         else:
@@ -140,8 +151,9 @@ class Repair:
             job.entry.position = SourcePosition(*row.source_position)
         return mending
 
-    def _adopt(self, job: Job) -> str:
+    def _adopt(self, mending: _Mending) -> str:
         """Give the job the receipt of the unrecorded object, or say why not."""
+        job = mending.job
         assert job.output is not None
         held = self._committer.store.stat(job.output)
         stamp = held and Stamp.parse(held.metadata)
@@ -151,7 +163,7 @@ class Repair:
             return _LINE_CHANGED
         if (mark := self._marks.get(job.key)) and mark.receipt.target != job.target:
             return f"Its idempotency key has since been published as {mark.receipt.target}."
-        job.entry.position = SourcePosition(*stamp.origin.position)
+        job.entry.position, mending.epoch = SourcePosition(*stamp.origin.position), stamp.origin.epoch
         job.receipt = self._committer.adopt(job.job_id, job.output, stamp.origin, overwrite=False)
         return "" if job.receipt else _OBJECT_CHANGED
 
