@@ -8,7 +8,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from airflow_provider_nextstream.model.errors import SetupError
+from airflow_provider_nextstream.model.errors import SetupError, StateCorruptError
 from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.rendering import SigningKey
 from airflow_provider_nextstream.model.settings import RunSettings
@@ -115,6 +115,8 @@ class _Look:
             for finding, lines in lines_not_reached(self.state, self.status, self.settings, self.opener):
                 self.sheet.add_finding(finding)
                 self.counts["lines_not_reached"] += lines
+        except StateCorruptError:
+            raise
         except SetupError as error:  # whether the run is finished is known without it
             self.notes.append(f"The source was not checked for unread lines: {error}")
 

@@ -1,11 +1,12 @@
 """Reading a run's dead letters. They have segments of their own, so that no reader needs the whole ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
 from airflow_provider_nextstream.model.codec import Record, corrupt, from_gzipped_json
+from airflow_provider_nextstream.model.errors import ErrorCode
 from airflow_provider_nextstream.model.records import DeadLetterRecord, Resolution
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.checkpoints import read_required
@@ -66,3 +67,8 @@ class DeadLetters:
 
     def _read(self, key: str) -> DeadLetterSegment:
         return from_gzipped_json(read_required(self._store, key), DeadLetterSegment, f"{self._store.location}{key}")
+
+
+def missing_files(open_letters: Iterable[DeadLetterRecord]) -> set[str]:
+    """The source files that vanished unread. Each is read again once it is back."""
+    return {it.source_file or "" for it in open_letters if it.last_error_code == ErrorCode.SOURCE_MISSING}

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
-from airflow_provider_nextstream.model.errors import ErrorCode
 from airflow_provider_nextstream.model.identity import digest_of
 from airflow_provider_nextstream.model.records import LedgerPlace
 from airflow_provider_nextstream.model.source import SourceEntry, SourcePlan, SourcePosition
 from airflow_provider_nextstream.sources.protocol import Source
-from airflow_provider_nextstream.state.dead_letters import DeadLetters
+from airflow_provider_nextstream.state.dead_letters import DeadLetters, missing_files
 from airflow_provider_nextstream.state.journal import RunJournal
 from airflow_provider_nextstream.state.ledger import Ledger
 from airflow_provider_nextstream.state.marks import Marks, marks_of
@@ -38,9 +37,8 @@ def pin_source(
     checkpoint = journal.checkpoint
     edition = digest_of(config.templates_digest, config.watermark, config.overwrite, source.mapping)
     overwrites = config.overwrite or checkpoint.has_overwrites
-    missing = {it.source_file or "" for it in recorder.letters if it.last_error_code == ErrorCode.SOURCE_MISSING}
     reissue = overwrites and checkpoint.committed_offset > 0 and edition != checkpoint.edition
-    pinning = source.pin(previous, missing=missing, reissue=reissue)
+    pinning = source.pin(previous, missing=missing_files(recorder.letters), reissue=reissue)
     changes: dict[str, Any] = {"edition": edition, "source_digest": pinning.digest}
     if pinning.plan != previous:
         journal.write_plan(pinning.plan)

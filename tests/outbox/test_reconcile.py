@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from airflow_provider_nextstream.model.errors import StoreError
+from airflow_provider_nextstream.model.errors import StateCorruptError, StoreError
 from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.run_ref import Shard
 from airflow_provider_nextstream.outbox import report as reports
@@ -303,3 +303,55 @@ def test_a_late_file_that_cannot_be_read_is_not_reached(tmp_path):
 
     assert not report.ok
     assert [(it.kind, it.detail[:16]) for it in report.findings] == [("not_reached", "late.csv, line 3")]
+
+
+@pytest.mark.parametrize(("late", "removed"), [("c.csv", "a.csv"), ("c.csv.zst", None)])
+def test_late_rows_that_a_grouped_run_would_refuse_are_not_reached(site, late, removed):
+    site.write("a.csv", b"no,item\n1,Widget\n")
+    site.write("b.csv", b"no,item\n2,Widget\n")
+    site.run(rows=RowSettings(output_key="{no}.pdf", group_by="no"))
+    if removed:
+        site.source.delete(removed)
+        assert found(site)[0].ok
+    site.write(late, b"no,item\n3,Widget\n")
+
+    report, _ = found(site)
+
+    assert (report.ok, [it.kind for it in report.findings]) == (False, ["not_reached"])
+
+
+def test_an_export_that_was_packed_where_it_lay_is_no_fault(site):
+    site.write("a.csv", b"no,item\n1,Widget\n")
+    site.run(rows=RowSettings(output_key="{no}.pdf", group_by="no"))
+    site.write("a.zip", b"packed")
+    site.source.delete("a.csv")
+
+    assert found(site)[0].ok
+
+
+def test_the_lines_of_a_vanished_file_that_is_back_are_not_reached(site, tmp_path):
+    site.write("a.jsonl", map(manifest, range(7)))
+    site.write("b.jsonl", [manifest(7)])
+    run_without_checkpointing(site)
+    for key in site.published():
+        site.target.delete(key)
+    (tmp_path / "source/a.jsonl").rename(tmp_path / "away")
+    site.run()
+    assert found(site, max_dead_letters=1)[0].ok
+    (tmp_path / "away").rename(tmp_path / "source/a.jsonl")
+
+    report, _ = found(site, max_dead_letters=1)
+
+    assert (report.ok, report.totals.lines_not_reached) == (False, 7)
+    site.run()
+    assert found(site)[0].ok
+
+
+def test_a_damaged_list_of_pinned_files_does_not_reconcile(site, tmp_path):
+    site.write("a.jsonl", [manifest(1)])
+    site.run()
+    [plan] = tmp_path.glob("state/runs/*/attempts/*.files.json.gz")
+    plan.write_bytes(b"decayed")
+
+    with pytest.raises(StateCorruptError, match="damaged"):
+        found(site)
