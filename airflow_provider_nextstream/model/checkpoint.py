@@ -64,6 +64,7 @@ class RunCheckpoint(Record, frozen=True, kw_only=True):
     has_overwrites: bool = False
     marks_through: int = 0  # the last segment whose marks are all written
     pruned_through: int = 0  # the last segment that has been deleted
+    pruned_totals: RunTotals = RunTotals()  # as they stood at that segment
     dead_letter_segments: int = 0
     pace: tuple[tuple[float, int], ...] = ()  # thinned (Unix time, committed offset) pairs
 

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
@@ -18,7 +19,7 @@ from airflow_provider_nextstream.state.ledger import Ledger
 from airflow_provider_nextstream.state.status import load_statuses
 from airflow_provider_nextstream.stores.protocol import ObjectStore
 from airflow_provider_nextstream.stores.reading import read_ahead
-from airflow_provider_nextstream.stores.writing import MAX_RACES, put, too_many_races
+from airflow_provider_nextstream.stores.writing import MAX_RACES, swap, too_many_races
 
 log = logging.getLogger(__name__)
 
@@ -52,16 +53,27 @@ class Consumer:
 
     @property
     def statuses(self) -> frozenset[JobStatus]:
-        """Those that its last relay took; all, if it has had none."""
+        """Those that any relay of it has taken; all, if it has had none."""
         if self._statuses is None:
             registration = _read_registration(self._store, self._key)
             self._statuses = parse_statuses(registration.statuses if registration else None)
         return self._statuses
 
     def register(self, statuses: frozenset[JobStatus]) -> None:
-        """From now on, reconcile reports its lag and prune keeps what it lacks."""
-        put(self._store, self._key, _Registration(self.name, sorted(statuses)).to_json(), replaces=lambda held: True)
-        self._statuses = statuses
+        """From now on, reconcile reports its lag and prune keeps what it lacks.
+
+        Statuses only add up, or one look at the dead letters would hide a mailer's waiting invoices from all of these.
+        """
+        for _ in range(MAX_RACES):
+            held, known = self._store.read(self._key), frozenset[JobStatus]()
+            if held:
+                with suppress(StateCorruptError):  # it is written afresh
+                    known = frozenset(from_json(held.data, _Registration, self._key).statuses)
+            data = _Registration(self.name, sorted(known | statuses)).to_json()
+            if statuses <= known or swap(self._store, self._key, data, held.version if held else None):
+                self._statuses = known | statuses
+                return
+        raise too_many_races(self._store, self._key)
 
     def lag(self, run_id: str | None = None, statuses: Iterable[str] | None = None) -> Lag:
         """Over one run or all. It reads no ledger and writes nothing. A run that has not begun has no lag.

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from airflow_provider_nextstream.model.checkpoint import RunCheckpoint
+from airflow_provider_nextstream.model.checkpoint import RunCheckpoint, RunTotals
 from airflow_provider_nextstream.model.codec import Record, from_json
 from airflow_provider_nextstream.model.records import JobStatus
 from airflow_provider_nextstream.outbox import layout
 from airflow_provider_nextstream.stores.protocol import ObjectStore
+from airflow_provider_nextstream.stores.writing import swap
 
 
 class Place(Record, frozen=True, order=True):
@@ -23,13 +24,16 @@ class _StoredCursor(Record, frozen=True, kw_only=True):
 
 def end_of(checkpoint: RunCheckpoint, status: JobStatus) -> Place:
     """The place after the run's last event of this status."""
-    totals = checkpoint.totals
+    return _after(checkpoint.totals, checkpoint.last_segment, status)
+
+
+def _after(totals: RunTotals, segment: int, status: JobStatus) -> Place:
     events = {
         JobStatus.COMMITTED: totals.committed,
         JobStatus.DEAD_LETTERED: totals.dead_lettered,
         JobStatus.SKIPPED: totals.events - totals.committed - totals.dead_lettered,
     }
-    return Place(checkpoint.committed_offset, checkpoint.last_segment, events[status])
+    return Place(totals.committed + totals.skipped + totals.dead_lettered, segment, events[status])
 
 
 class Cursor:
@@ -46,22 +50,18 @@ class Cursor:
         self._read()
 
     def place(self, status: JobStatus) -> Place:
-        return self._places.get(status, Place())
+        """Never among pruned rows, which cannot be delivered and so are no lag."""
+        pruned = _after(self.checkpoint.pruned_totals, self.checkpoint.pruned_through, status)
+        return max(self._places.get(status, Place()), pruned)
 
     def lag(self, statuses: Iterable[JobStatus]) -> int:
-        if self.checkpoint.pruned_through == self.checkpoint.last_segment:
-            return 0
         return sum(max(0, end_of(self.checkpoint, status).events - self.place(status).events) for status in statuses)
 
     def move(self, places: Mapping[JobStatus, Place]) -> bool:
         """False if another relay, or a rewind, has moved it elsewhere. It then stands where they left it."""
         wanted = self._places | dict(places)
         stored = _StoredCursor(revision=self._revision + 1, first_attempt=self._first_attempt, places=wanted)
-        if self.version:
-            version = self._store.replace(self._key, stored.to_json(), self.version)
-        else:
-            version = self._store.create(self._key, stored.to_json())
-        if version:
+        if version := swap(self._store, self._key, stored.to_json(), self.version):
             self.version, self._revision, self._places = version, stored.revision, wanted
         else:
             self._read()

@@ -90,4 +90,6 @@ def _let_go(state: ObjectStore, checkpoint: RunCheckpoint) -> None:
             put(state, key, counts, replaces=lambda held: True, content_type="application/gzip")
             # An earlier number of shards may have left dead letters, which the present shards have made moot.
             totals = replace(checkpoint.totals, open_dead_letters=0)
-            journal.save(pruned_through=checkpoint.last_segment, dead_letter_segments=0, totals=totals)
+            journal.save(
+                pruned_through=checkpoint.last_segment, pruned_totals=totals, dead_letter_segments=0, totals=totals
+            )

@@ -77,6 +77,8 @@ class Relay:
         else:
             idle, checkpoints = None, load_statuses(self._state, run_id)[0].checkpoints
         self._consumer.register(self._statuses)
+        if left := ", ".join(sorted(self._consumer.statuses - self._statuses)):
+            log.warning("This relay leaves out %s events, which count in the lag of %r.", left, self._consumer.name)
         oldest_first = sorted(checkpoints, key=lambda it: it.attempts[0].started_at)
         for cursor in self._consumer.cursors(oldest_first, result.faults):
             result.runs += bool(cursor.lag(self._statuses))

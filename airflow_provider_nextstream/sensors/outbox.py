@@ -18,7 +18,7 @@ class NextStreamOutboxSensor(RunFollower, DeferrableSensor):
 
     :param consumer: as given to the relay.
     :param run_task_id: only the run of this task. With neither this nor `run_id`, every run in `state_uri`.
-    :param statuses: only events with these. By default, those that the consumer's last relay took.
+    :param statuses: only events with these. By default, those that any relay of the consumer has taken.
     :param deferrable: wait in the triggerer. By default, `default_deferrable` in the `[operators]` section.
     """
 

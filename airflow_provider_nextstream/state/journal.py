@@ -26,7 +26,7 @@ from airflow_provider_nextstream.state.checkpoints import parse_checkpoint
 from airflow_provider_nextstream.state.dead_letters import DeadLetter, DeadLetterSegment
 from airflow_provider_nextstream.state.ledger import events_among
 from airflow_provider_nextstream.stores.protocol import JSON, ObjectStore, StoredObject
-from airflow_provider_nextstream.stores.writing import MAX_RACES, put, too_many_races
+from airflow_provider_nextstream.stores.writing import MAX_RACES, put, swap, too_many_races
 
 _TAKEOVER_TRIES = 200
 _PACE_POINTS = 120
@@ -160,9 +160,7 @@ class RunJournal:
                 state=RunState.RUNNING,
                 attempts=(*old.attempts, mine),
             )
-            body = new.to_json()
-            won = self._store.replace(self._key, body, version) if version else self._store.create(self._key, body)
-            if won:
+            if won := swap(self._store, self._key, new.to_json(), version):
                 self.checkpoint, self._version = new, won
                 return
         raise StoreError(f"{self._where} kept changing, so the run could not be taken over. Run again.")

@@ -34,3 +34,8 @@ def put(
         if store.replace(key, data, held.version, content_type=content_type):
             return True
     raise too_many_races(store, key)
+
+
+def swap(store: ObjectStore, key: str, data: bytes, version: str | None) -> str | None:
+    """Replace that version, or create the object if there was none. Gives the new version, or None for a lost race."""
+    return store.replace(key, data, version) if version else store.create(key, data)

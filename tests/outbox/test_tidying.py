@@ -150,3 +150,46 @@ def test_a_prune_that_was_cut_short_is_completed(site, monkeypatch):
 
     assert [it.objects for it in prune(site.state, ANY_AGE, delete=True)] == [1]
     assert prune(site.state, ANY_AGE) == []
+
+
+def test_a_look_at_another_status_hides_no_waiting_event(site):
+    site.write("a.jsonl", [manifest(1)])
+    site.run()
+    relayed(site.state, statuses=["committed"])
+    site.write("b.jsonl", [manifest(2)])
+    site.run()
+
+    relayed(site.state, statuses=["dead_lettered"])
+
+    assert Consumer(site.state, "mailer").lag().events == 1
+    assert reconcile(site.state, "run", consumers=["mailer"]).undelivered == {"mailer": 1}
+    assert "not yet delivered" in prune(site.state, ANY_AGE, delete=True)[0].kept_because
+    assert [it.job_id for it in relayed(site.state, statuses=["committed"])] == ["inv-2"]
+    assert prune(site.state, ANY_AGE)[0].kept_because is None
+
+
+def test_two_first_relays_at_once_both_leave_their_statuses(state, monkeypatch):
+    create = state.create
+
+    def after_the_other(*args, **options):
+        monkeypatch.undo()
+        relayed(state, statuses=["committed"])
+        return create(*args, **options)
+
+    monkeypatch.setattr(state, "create", after_the_other)
+    relayed(state, statuses=["dead_lettered"])
+
+    assert Consumer(state, "mailer").statuses == {"committed", "dead_lettered"}
+
+
+def test_pruned_rows_are_no_lag(site):
+    site.write("a.jsonl", map(manifest, range(5)))
+    site.run()
+    relayed(site.state)
+    prune(site.state, ANY_AGE, delete=True)
+    site.write("b.jsonl", [manifest(5)])
+    site.run()
+    Consumer(site.state, "mailer").rewind()
+
+    assert reconcile(site.state, "run", consumers=["new"]).undelivered == {"mailer": 1, "new": 1}
+    assert [it.source_offset for it in relayed(site.state)] == [6]
