@@ -134,7 +134,6 @@ def _longhands(declared: list[tuple[Declaration, str]], style: Style) -> Iterato
 def _adjust(style: Style, parent: Style) -> None:
     """What properties do to each other."""
     _settle_sides(style, parent)
-    _settle_heights(style, parent)
     if "case" in style.text_transform:
         rules = map(keyword, style.variables.get("--nextstream-casing", ()))
         style.text_transform = " ".join([style.text_transform.split()[0], *rules])
@@ -164,6 +163,7 @@ def _adjust(style: Style, parent: Style) -> None:
     if style.display in _TABLE_TRACKS and isinstance(image := style.background_image, Gradient) and image.is_one_tone:
         style.background_image = replace(image, is_even=True)
     _put_out_of_sight(style, is_positioned)
+    _settle_heights(style, parent)  # last, or a short bar would count as hidden, and its label with it
 
 
 def _settle_sides(style: Style, parent: Style) -> None:
@@ -189,7 +189,9 @@ def _settle_heights(style: Style, parent: Style) -> None:
     whole = max(parent.height - (edges.top + edges.bottom) * (parent.box_sizing == "border-box"), 0.0)
     if style.position == "relative":
         style.top, style.bottom = (at and resolve(at, whole) for at in (style.top, style.bottom))
-    if parent.display == "table-cell" and style.height and style.display != "inline" and style.position != "absolute":
+    # A cell of 1 px is the idiom for "as tall as the row", which a picture must not shrink to.
+    is_in_sized_cell = parent.display == "table-cell" and whole > PX
+    if is_in_sized_cell and style.height and style.display != "inline" and style.position != "absolute":
         style.height = resolve(style.height, whole)
 
 

@@ -216,3 +216,15 @@ def test_a_relative_offset_may_be_a_share_of_a_fixed_height():
 def test_a_column_sized_by_its_content_does_not_stretch():
     html = "<div style='display: grid; grid-template-columns: max-content auto'><p style='width: 120pt'>a<p>x"
     assert typeset(html).at("x") == (120, 0)
+
+
+@pytest.mark.parametrize(("cell", "share"), [("1px", "100%"), ("0", "100%"), ("40px", "2%")])
+def test_a_percentage_of_a_low_cell_hides_no_text(cell, share):
+    html = f"<table><tr><td style='height: {cell}'><div style='height: {share}; overflow: hidden'>12.50</div></table>"
+    assert typeset(html).words() == ["12.50"]
+
+
+def test_a_picture_does_not_shrink_to_a_cell_of_one_pixel():
+    html = "<table><tr><td style='height: 1px'><img src=a.png style='display: block; height: 100%'>below</table>"
+    files = {"a.png": png()}
+    assert typeset(html, files=files).at("below") == typeset(html.replace("1px", "auto"), files=files).at("below")
