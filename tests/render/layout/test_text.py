@@ -196,3 +196,11 @@ def test_list_markers_and_counters():
 )
 def test_case_follows_the_language(html, case, expected):
     assert texts(typeset(html, f"body {{ text-transform: {case} }}")) == [expected]
+
+
+def test_greek_capitals_keep_two_vowels_apart():
+    assert typeset("<p lang=el style='text-transform: uppercase'>Μάιος Μαΐου είναι").words() == [
+        "ΜΑΪΟΣ",
+        "ΜΑΪΟΥ",
+        "ΕΙΝΑΙ",
+    ]
