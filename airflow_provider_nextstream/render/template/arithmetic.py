@@ -1,8 +1,9 @@
 """The operators of a template, on exact decimals. A CSV cell's digits are never added or repeated as text."""
 
 import operator
+import re
 from collections.abc import Callable
-from decimal import Context, Decimal
+from decimal import Decimal
 from typing import Any
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
@@ -10,21 +11,28 @@ from airflow_provider_nextstream.model.limits import MAX_REPEATED_LENGTH
 from airflow_provider_nextstream.render.template.faults import ValueFault
 from airflow_provider_nextstream.render.template.interpolation import interpolate
 from airflow_provider_nextstream.render.template.numbers import describe, marks_of, to_decimal
+from airflow_provider_nextstream.render.template.quotients import divide, floor_divide, remainder
 
 _NUMBERS = (Decimal, int, float)
 _SEQUENCES = (str, list, tuple)
-# A third is cut off where a calculator would cut it, so that it can be printed.
-_QUOTIENTS = Context(prec=28)
+# An empty cell, a word such as N/A or an amount such as €5, as against a dash or a letter that fills a line.
+_NO_FILLER = re.compile(r"\A\Z|\d|[^\W_].*[^\W_]")
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": lambda left, right: _QUOTIENTS.divide(left, right),
-    "//": operator.floordiv,
-    "%": operator.mod,
+    "/": divide,
+    "//": floor_divide,
+    "%": remainder,
     "**": operator.pow,
 }
+
+
+class Written(str):
+    """Text that the template itself spells out, and so is no cell that lacks its number."""
+
+    __slots__ = ()
 
 
 def calculate(symbol: str, left: Any, right: Any) -> Any:
@@ -38,7 +46,7 @@ def calculate(symbol: str, left: Any, right: Any) -> Any:
         return interpolate(left, right)
     if symbol == "+" and _can_be_joined(left, right):
         return left + right
-    if symbol == "*" and isinstance(right, int) and isinstance(left, _SEQUENCES) and not _is_numeric_text(left):
+    if symbol == "*" and isinstance(right, int) and _can_be_repeated(left):
         if len(left) * right > MAX_REPEATED_LENGTH:
             raise DocumentError(ErrorCode.LIMIT_EXCEEDED, f"`*` would make more than {MAX_REPEATED_LENGTH:,} items.")
         return left * right
@@ -53,7 +61,13 @@ def _exact(number: Decimal | int | float) -> Decimal:
 
 
 def _is_numeric_text(value: object) -> bool:
-    return isinstance(value, str) and bool(marks_of(value))
+    return isinstance(value, str) and bool(marks_of(value.strip("$€£¥₹")))
+
+
+def _can_be_repeated(value: Any) -> bool:
+    if type(value) is str:
+        return not _NO_FILLER.search(value)
+    return isinstance(value, _SEQUENCES) and not _is_numeric_text(value)
 
 
 def _can_be_joined(left: object, right: object) -> bool:

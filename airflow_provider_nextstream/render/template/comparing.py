@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -42,9 +42,23 @@ def equal(left: object, right: object) -> bool:
 
 
 def is_among(value: object, collection: Any) -> bool:
-    if isinstance(collection, list | tuple | range):
+    if isinstance(collection, dict):
+        return key_for(value, collection) in collection
+    if isinstance(collection, Iterable) and not isinstance(collection, str):
         return any(equal(value, item) for item in collection)
     return value in collection
+
+
+def key_for(value: object, fields: dict[Any, Any]) -> object:
+    """The key that equals this value, or else the value. JSON's keys are text, and a template's may be numbers."""
+    if value in fields or (isinstance(value, str) and isinstance(next(iter(fields), ""), str)):
+        return value
+    if isinstance(value, _NUMBERS) and str(value) in fields:
+        return str(value)
+    keys = [key for key in fields if equal(value, key)]
+    if len(keys) > 1:
+        raise ValueFault("Several keys spell the number that this line looks up. Look it up as text, with `|string`.")
+    return keys[0] if keys else value
 
 
 def sort_keys(values: Sequence[Any]) -> Sequence[Any]:
@@ -101,5 +115,12 @@ _BY_NAMES: dict[tuple[str, ...], Callable[[Any, Any], bool]] = {
     ("in",): is_among,
     ("notin",): lambda value, collection: not is_among(value, collection),
 }
+
+
+def _spells(truth: bool) -> Callable[[object], bool]:
+    return lambda value: value is truth or (isinstance(value, str) and _BOOLEANS.get(value.lower()) is truth)
+
+
+TRUTH_TESTS = {name: _spells(truth) for name, truth in _BOOLEANS.items()}
 # By the names of Jinja's tests, and by those that its parser gives the operators.
 COMPARISONS = {name: compare for names, compare in _BY_NAMES.items() for name in names}

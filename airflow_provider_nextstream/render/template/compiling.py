@@ -7,8 +7,12 @@ from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.visitor import NodeTransformer
 
+from airflow_provider_nextstream.render.template.escaping import ends_in_css_string
+
 # Filters that no template can spell.
 AS_TEXT, AS_METHOD, AS_DECIMAL, AS_CONDITION = "as text", "as method", "as decimal", "as condition"
+AS_CSS_STRING, AS_MARKUP, AS_WRITTEN = "as CSS string", "as markup", "as written"
+_LONGEST_DECLARATION = 1000
 
 
 class Generator(CodeGenerator):
@@ -27,6 +31,23 @@ class Generator(CodeGenerator):
 
 
 class Rewriter(NodeTransformer):
+    _written = ""  # the end of the template's own text so far
+
+    def visit_Output(self, node: nodes.Output) -> nodes.Node:
+        self.generic_visit(node)
+        for index, part in enumerate(node.nodes):
+            if isinstance(part, nodes.TemplateData):
+                self._written = (self._written + part.data)[-_LONGEST_DECLARATION:]
+            elif ends_in_css_string(self._written):
+                node.nodes[index] = _filtered(part, AS_CSS_STRING)
+        return node
+
+    def visit_FilterBlock(self, node: nodes.FilterBlock | nodes.AssignBlock) -> nodes.Node:
+        self.generic_visit(node)
+        if node.filter is not None:
+            node.filter = _filtered(node.filter, AS_MARKUP)
+        return node
+
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         node.nodes = [_filtered(self.visit(part), AS_TEXT) for part in node.nodes]
         return node
@@ -34,6 +55,12 @@ class Rewriter(NodeTransformer):
     def visit_Const(self, node: nodes.Const) -> nodes.Node:
         if isinstance(node.value, float):
             return _filtered(nodes.Const(repr(node.value), lineno=node.lineno), AS_DECIMAL)
+        return node
+
+    def visit_Mul(self, node: nodes.Mul) -> nodes.Node:
+        self.generic_visit(node)
+        if isinstance(node.left, nodes.Const) and isinstance(node.left.value, str):
+            node.left = _filtered(node.left, AS_WRITTEN)
         return node
 
     def visit_Compare(self, node: nodes.Compare) -> nodes.Node:
@@ -75,6 +102,7 @@ class Rewriter(NodeTransformer):
 
     visit_FromImport = visit_Include = visit_Import
     visit_CondExpr = visit_For = visit_If
+    visit_AssignBlock = visit_FilterBlock
     visit_Or = visit_And
 
 

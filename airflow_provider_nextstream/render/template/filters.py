@@ -1,15 +1,18 @@
 """The filters that templates may use: ours, and Jinja's made exact and safe for nulls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from functools import wraps
 from typing import Any
 
 from jinja2 import pass_context
 from jinja2.filters import FILTERS as JINJA_FILTERS
 from jinja2.filters import do_replace, do_urlencode, do_xmlattr, make_attrgetter, sync_do_join
 from jinja2.runtime import Context
+from markupsafe import escape
 
 from airflow_provider_nextstream.render.template import codes, ordering
+from airflow_provider_nextstream.render.template.escaping import is_escaped_text, on_text, plain_text
 from airflow_provider_nextstream.render.template.faults import ValueFault
 from airflow_provider_nextstream.render.template.interpolation import interpolate
 from airflow_provider_nextstream.render.template.locales import (
@@ -20,15 +23,14 @@ from airflow_provider_nextstream.render.template.locales import (
     smallest_unit,
 )
 from airflow_provider_nextstream.render.template.numbers import decimal, describe, is_blank, to_decimal
-from airflow_provider_nextstream.render.template.printing import on_printed_value, printed
+from airflow_provider_nextstream.render.template.printing import printed
 
 # No template can spell this name, so none can read or hide the variable.
 LOCALE_VARIABLE = "document locale"
 
-_TEXT_FILTERS = (
-    *("capitalize", "center", "e", "escape", "forceescape", "indent", "lower", "safe", "string"),
-    *("striptags", "title", "trim", "truncate", "upper", "urlize", "wordcount", "wordwrap"),
-)
+_HTML_FILTERS = ("center", "e", "escape", "forceescape", "indent", "safe", "string", "striptags", "trim", "urlize")
+_TEXT_FILTERS = ("capitalize", "lower", "title", "truncate", "upper", "wordcount", "wordwrap")
+_LAZY_FILTERS = ("batch", "map", "reverse", "slice", "unique")
 # One is random, one prints Python's notation and one reaches for Python's attributes.
 _WITHHELD_FILTERS = ("random", "pprint", "attr")
 _NO_DATES = (int, float, Decimal, dict, list)
@@ -98,6 +100,8 @@ def exact_round(value: object, precision: int = 0, method: str = "common") -> De
 @pass_context
 def exact_sum(context: Context, values: Iterable[Any], attribute: str | None = None, start: Any = 0) -> Any:
     """Nulls count for nothing, as in SQL."""
+    if isinstance(values, dict):
+        raise ValueFault("`sum` needs a list, but has an object. Add up its `.values()`.")
     for value in _picked(context, values, attribute):
         if (term := value if isinstance(value, (int, list)) else decimal(value)) is not None:
             start = start + term
@@ -106,9 +110,12 @@ def exact_sum(context: Context, values: Iterable[Any], attribute: str | None = N
 
 @pass_context
 def join(context: Context, values: Iterable[Any], d: str = "", attribute: str | None = None) -> str:
+    return sync_do_join(context.eval_ctx, texts_of(_picked(context, values, attribute)), printed(d))
+
+
+def texts_of(values: Iterable[Any]) -> list[str]:
     """Nulls are left out with their separator, so that a missing address line leaves no gap."""
-    texts = [printed(value) for value in _picked(context, values, attribute) if value is not None]
-    return sync_do_join(context.eval_ctx, texts, d)
+    return [printed(value) for value in values if value is not None]
 
 
 def format_text(pattern: str, *args: object, **kwargs: object) -> str:
@@ -119,13 +126,15 @@ def format_text(pattern: str, *args: object, **kwargs: object) -> str:
 
 @pass_context
 def replace(context: Context, text: object, old: object, new: object, count: int | None = None) -> str:
+    if is_escaped_text(text):
+        return escape(replace(context, plain_text(text), plain_text(old), new, count))
     return do_replace(context.eval_ctx, printed(text), printed(old), printed(new), count)
 
 
 def urlencode(value: object) -> str:
     if isinstance(value, dict):
-        return do_urlencode({name: printed(item) for name, item in value.items()})
-    return do_urlencode(printed(value))
+        return do_urlencode({name: plain_text(item) for name, item in value.items()})
+    return do_urlencode(plain_text(value))
 
 
 @pass_context
@@ -135,19 +144,38 @@ def xmlattr(context: Context, attributes: dict[str, object], autospace: bool = T
 
 
 def epc(amount: object, **payee: object) -> str:
-    return codes.epc_payload(decimal(amount), **{name: printed(value) for name, value in payee.items()})
+    return codes.epc_payload(decimal(amount), **{name: plain_text(value) for name, value in payee.items()})
 
 
 def _picked(context: Context, values: Iterable[Any], attribute: str | None) -> Iterable[Any]:
+    if isinstance(values, str) and values:
+        raise ValueFault("A list is needed, but the value is text. Divide it with `.split()`, or with `|list`.")
     return values if attribute is None else map(make_attrgetter(context.environment, attribute), values)
+
+
+def _on_shown_text(code: Callable[..., str]) -> Callable[..., str]:
+    return lambda value, *args, **kwargs: code(plain_text(value), *args, **kwargs)
+
+
+def _listing(lazy_filter: Callable[..., Any]) -> Callable[..., Any]:
+    """Jinja's result would be true when it is empty, and empty the second time that it is used."""
+
+    @wraps(lazy_filter)
+    def listing(*args: Any, **kwargs: Any) -> Any:
+        result = lazy_filter(*args, **kwargs)
+        return list(result) if isinstance(result, Iterator) else result
+
+    return listing
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: function for name, function in JINJA_FILTERS.items() if name not in _WITHHELD_FILTERS},
-    **{name: on_printed_value(JINJA_FILTERS[name]) for name in _TEXT_FILTERS},
+    **{name: on_text(JINJA_FILTERS[name], takes_html=True) for name in _HTML_FILTERS},
+    **{name: on_text(JINJA_FILTERS[name]) for name in _TEXT_FILTERS},
+    **{name: _listing(JINJA_FILTERS[name]) for name in _LAZY_FILTERS},
     **ordering.FILTERS,
     "abs": exact_abs,
-    "barcode": on_printed_value(codes.barcode),
+    "barcode": _on_shown_text(codes.barcode),
     "currency_digits": currency_digits,
     "date": date,
     "decimal": decimal,
@@ -160,7 +188,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "money": money,
     "number": number,
     "percent": percent,
-    "qr": on_printed_value(codes.qr),
+    "qr": _on_shown_text(codes.qr),
     "replace": replace,
     "round": exact_round,
     "sum": exact_sum,

@@ -5,7 +5,7 @@ Babel decides every sign, symbol and separator, once per locale and currency. On
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 
@@ -98,20 +98,22 @@ def format_date(tag: str, text: str, style: str, order: str | None) -> str:
     moment = to_date(text, order)
     if style in _NAMED_DATE_FORMATS:
         return babel_dates.format_date(moment, style, babel_locale(tag))
-    _check_pattern(style, has_time=isinstance(moment, datetime))
+    _check_pattern(style, moment)
     # Applied directly, the pattern never consults the host's time zone.
     return babel_dates.parse_pattern(style).apply(moment, babel_locale(tag))
 
 
-def _check_pattern(pattern: str, *, has_time: bool) -> None:
+def _check_pattern(pattern: str, moment: date) -> None:
     fields = set(_QUOTED.sub("", pattern))
     # The Y and D of other libraries' patterns mean the week's year and the day of the year here.
     if fields & set("%D") or ("Y" in fields and "w" not in fields) or not fields & set("yYMLdEQHh"):
         raise ValueFault(
             'A date format must be "short", "medium", "long", "full" or a CLDR pattern such as "dd.MM.yyyy".'
         )
-    if not has_time and fields & set("HhKkmsa"):
+    if not isinstance(moment, datetime) and fields & set("HhKkmsa"):
         raise ValueFault("The date format asks for a time of day, but the value has none. The month is M, not m.")
+    if fields & set("zZOvVxX") and getattr(moment, "tzinfo", None) is None:  # Babel would say UTC
+        raise ValueFault("The date format asks for a time zone, but the value has none.")
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,8 @@ from jinja2.filters import ignore_case, make_attrgetter, sync_do_groupby
 
 from airflow_provider_nextstream.render.template.comparing import sort_keys
 from airflow_provider_nextstream.render.template.compiling import AS_CONDITION
-from airflow_provider_nextstream.render.template.numbers import is_blank
+from airflow_provider_nextstream.render.template.faults import ValueFault
+from airflow_provider_nextstream.render.template.numbers import is_blank, marks_of
 
 
 @pass_environment
@@ -59,6 +60,8 @@ def _extreme(*, greatest: bool) -> Callable[..., Any]:
         present = [item for item in value if not is_blank(pick(item))]
         if not present:
             return environment.undefined()
+        if len({bool(marks_of(text)) for text in map(pick, present) if isinstance(text, str)}) > 1:
+            raise ValueFault("`min` and `max` cannot compare numbers with other text. Leave a cell with none empty.")
         return sort(environment, present, greatest, case_sensitive, attribute)[0]
 
     return extreme
@@ -71,7 +74,7 @@ def _selecting(name: str, arguments_before_test: int) -> Callable[..., Any]:
     @wraps(select_by)
     def select(context: object, values: object, *args: object, **kwargs: object) -> Any:
         test = (AS_CONDITION,) if len(args) == arguments_before_test else ()
-        return select_by(context, values, *args, *test, **kwargs)
+        return list(select_by(context, values, *args, *test, **kwargs))
 
     return select
 

@@ -11,19 +11,24 @@ from jinja2.utils import Namespace
 
 from airflow_provider_nextstream.model.errors import DocumentError
 from airflow_provider_nextstream.render.assets import Assets
-from airflow_provider_nextstream.render.template.arithmetic import OPERATORS, calculate
-from airflow_provider_nextstream.render.template.comparing import COMPARISONS, condition
+from airflow_provider_nextstream.render.template.arithmetic import OPERATORS, Written, calculate
+from airflow_provider_nextstream.render.template.comparing import COMPARISONS, TRUTH_TESTS, condition, key_for
 from airflow_provider_nextstream.render.template.compiling import (
     AS_CONDITION,
+    AS_CSS_STRING,
     AS_DECIMAL,
+    AS_MARKUP,
     AS_METHOD,
     AS_TEXT,
+    AS_WRITTEN,
     Generator,
     Rewriter,
 )
+from airflow_provider_nextstream.render.template.escaping import as_css_string, as_markup
 from airflow_provider_nextstream.render.template.faults import Missing
-from airflow_provider_nextstream.render.template.filters import FILTERS
-from airflow_provider_nextstream.render.template.printing import as_html, format_arguments, printed
+from airflow_provider_nextstream.render.template.filters import FILTERS, texts_of
+from airflow_provider_nextstream.render.template.interpolation import format_arguments
+from airflow_provider_nextstream.render.template.printing import as_html, printed
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -41,8 +46,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
             AS_METHOD: self._method,
             AS_DECIMAL: Decimal,
             AS_CONDITION: condition,
+            AS_CSS_STRING: as_css_string,
+            AS_WRITTEN: Written,
+            AS_MARKUP: as_markup,
         }
-        self.tests = {**self.tests, **COMPARISONS, AS_CONDITION: condition}
+        self.tests = {**self.tests, **COMPARISONS, **TRUTH_TESTS, AS_CONDITION: condition}
         self.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": printed}
         del self.globals["lipsum"]
 
@@ -58,13 +66,17 @@ class Sandbox(ImmutableSandboxedEnvironment):
             if type(obj) is Namespace and not attribute.startswith("_"):
                 return getattr(obj, attribute)
         except (KeyError, AttributeError):
+            if type(obj) is dict and (key := key_for(attribute, obj)) in obj:
+                return obj[key]
             return self.undefined(obj=obj, name=attribute)
         value = super().getattr(obj, attribute)
         is_method = callable(value) and isinstance(obj, str | list | int | Decimal)
         return self.undefined(obj=obj, name=attribute) if is_method else value
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        return self.getattr(obj, argument) if isinstance(argument, str) else super().getitem(obj, argument)
+        if isinstance(argument, str):
+            return self.getattr(obj, argument)
+        return super().getitem(obj, key_for(argument, obj) if type(obj) is dict else argument)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         return calculate(operator, left, right)
@@ -78,6 +90,10 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return lambda *args, **kwargs: safe_format(*format_arguments(args), **format_arguments(kwargs))
 
     def _method(self, obj: Any, name: str) -> Any:
+        if name == "get" and type(obj) is dict:
+            return lambda key, default=None: obj.get(key_for(key, obj), default)
+        if name == "join" and isinstance(obj, str):
+            return lambda values: obj.join(texts_of(values))
         return super().getattr(obj, name)
 
 
