@@ -9,13 +9,12 @@ from jinja2 import Template
 
 from airflow_provider_nextstream.model.manifest import Manifest
 from airflow_provider_nextstream.render.assets import Assets
-from airflow_provider_nextstream.render.template.faults import explain
+from airflow_provider_nextstream.render.template.faults import INLINE_NAME, explain
 from airflow_provider_nextstream.render.template.filters import LOCALE_VARIABLE
 from airflow_provider_nextstream.render.template.numbers import EXACT
 from airflow_provider_nextstream.render.template.sandbox import Sandbox
 
 DEFAULT_LOCALE = "en-US"
-INLINE_NAME = "<html>"
 _JINJA_MARK = re.compile(r"\{[{%#]")
 
 

@@ -11,6 +11,7 @@ from jinja2.exceptions import SecurityError
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode
 
+INLINE_NAME = "<html>"
 _NEWLINE = re.compile(r"\r\n?|\n")
 # The messages of Python and Jinja that are made of type names and counts alone.
 _FREE_OF_DATA = re.compile(
@@ -56,7 +57,7 @@ for _operator in dir(StrictUndefined):
 def explain(error: Exception, source_of: Callable[[str], str], data: object) -> DocumentError:
     """The dead letter for an error raised while a template was loaded or run."""
     if isinstance(error, TemplateSyntaxError):
-        return DocumentError(ErrorCode.RENDER_EXCEPTION, f"{error.name}:{error.lineno}: {error.message}")
+        return DocumentError(ErrorCode.RENDER_EXCEPTION, f"{error.name}:{error.lineno}: {_syntax_fault(error)}")
     code = error.code if isinstance(error, DocumentError) else ErrorCode.RENDER_EXCEPTION
     place = _innermost_place(error)
     if place is None:
@@ -65,6 +66,16 @@ def explain(error: Exception, source_of: Callable[[str], str], data: object) -> 
     source = source_of(name)
     source_line = _NEWLINE.split(source)[line - 1]
     return DocumentError(code, f"{name}:{line}: {_cause(error, source_line, source, data)}")
+
+
+def _syntax_fault(error: TemplateSyntaxError) -> str | None:
+    if error.name != INLINE_NAME:
+        return error.message
+    # Jinja quotes the word at fault, and a manifest's own HTML may be the finished document.
+    return (
+        "This is not valid Jinja. Put text that holds {{, {% or {# inside {% raw %}; "
+        "or save the HTML as a file, and `nextstream preview` names the word at fault."
+    )
 
 
 def _innermost_place(error: Exception) -> tuple[str, int] | None:

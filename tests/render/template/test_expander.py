@@ -196,3 +196,10 @@ def test_a_template_as_editors_save_it():
     assert expand(b"\xef\xbb\xbf<p>\r\n{{ a }}", {"a": 1}) == "<p>\n1"
     assert refusal(expand, "a\rb\r{{ c }}").startswith("page.html:3: 'c'")
     assert "not UTF-8" in refusal(expand, "Grüße".encode("cp1252"))
+
+
+@pytest.mark.parametrize("fault", ["{{ a Confidential }}", "{% Confidential %}", "{{ a|Confidential }}"])
+def test_a_syntax_error_quotes_nothing_of_a_manifests_own_html(fault):
+    message = refusal(TemplateExpander(Assets({})).expand, manifest(html=f"<p>\n{fault}"))
+    assert message.startswith("<html>:2: This is not valid Jinja.")
+    assert "Confidential" not in message
