@@ -2,9 +2,12 @@
 
 import sys
 from collections.abc import Iterable
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import import_module
+from multiprocessing import get_context
 from random import Random
 from statistics import fmean, median
 from time import process_time
@@ -51,13 +54,16 @@ def engine_seconds(name: str, seed: int, count: int = 30) -> float:
 
 def rows(seed: int, keys: Iterable[str] = (*CASES, "scaling"), peers: Iterable[str] = PEERS) -> list[Row]:
     table = []
-    for key in keys:
-        if key == "scaling":
-            table.append(_scaling_row(seed))
-        elif key == "chinese" and not all(path.exists() for path in CHINESE_FONTS):
-            print("Chinese is left out: install fonts-noto-cjk.", file=sys.stderr)
-        else:
-            table += _case_rows(CASES[key], seed, peers)
+    with ExitStack() as stack:
+        # A process for each engine, as in real use: in a shared one, each is slowed by the heap that the others leave.
+        homes = {name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for name in (OURS, *peers)}
+        for key in keys:
+            if key == "scaling":
+                table.append(homes[OURS].submit(_scaling_row, seed).result())
+            elif key == "chinese" and not all(path.exists() for path in CHINESE_FONTS):
+                print("Chinese is left out: install fonts-noto-cjk.", file=sys.stderr)
+            else:
+                table += _case_rows(CASES[key], seed, homes)
     return table
 
 
@@ -65,45 +71,55 @@ def rows(seed: int, keys: Iterable[str] = (*CASES, "scaling"), peers: Iterable[s
 class _Entrant:
     """An engine's figures so far. Each draws the same run of documents, and sees none of them twice."""
 
+    name: str
     case: Case
-    make_pdf: MakePdf
+    home: Executor
     random: Random
     kilobytes: float
     turns: list[list[float]] = field(default_factory=list)
 
     def take_turn(self) -> None:
-        if sum(map(sum, self.turns)) > _SLOW_ENGINE_SECONDS and len(self.turns) >= 2:
-            return
-        times: list[float] = []
-        while sum(times) < _TURN_SECONDS:
-            times.append(_cpu_seconds(self.make_pdf, self.case.make_data(self.random)))
-        self.turns.append(times)
+        if sum(map(sum, self.turns)) <= _SLOW_ENGINE_SECONDS or len(self.turns) < 2:
+            self.turns.append(self.home.submit(_turn, self.name, self.case.key, self.random.getrandbits(64)).result())
 
     @property
     def milliseconds(self) -> float:
         return 1000 * median(map(fmean, self.turns))
 
 
-def _enter(name: str, case: Case, seed: int) -> _Entrant | None:
+def _turn(name: str, key: str, seed: int) -> list[float]:
+    make_pdf, random = engine(name, CASES[key]), Random(seed)
+    assert make_pdf is not None
+    times: list[float] = []
+    while sum(times) < _TURN_SECONDS:
+        times.append(_cpu_seconds(make_pdf, CASES[key].make_data(random)))
+    return times
+
+
+def _first_pdf(name: str, key: str, data: Data) -> bytes | None:
+    make_pdf = engine(name, CASES[key])
+    return make_pdf(data) if make_pdf else None
+
+
+def _enter(name: str, case: Case, seed: int, home: Executor) -> _Entrant | None:
     """Warm the engine up on one document, and check that document's text."""
     from benchmarks.engines.text_check import difference
 
-    make_pdf = engine(name, case)
-    if make_pdf is None:
-        return None
     random = Random(seed)
     data = case.make_data(random)
-    pdf = make_pdf(data)
+    pdf = home.submit(_first_pdf, name, case.key, data).result()
+    if pdf is None:
+        return None
     if fault := difference(case, data, pdf):
         if name == OURS:
             raise AssertionError(f"{case.work}: NextStream's text is wrong with seed {seed}: {fault}")
         print(f"{case.work}: {name} is left out, as its text differs: {fault}", file=sys.stderr)
         return None
-    return _Entrant(case, make_pdf, random, len(pdf) / 1000)
+    return _Entrant(name, case, home, random, len(pdf) / 1000)
 
 
-def _case_rows(case: Case, seed: int, peers: Iterable[str]) -> list[Row]:
-    entrants = {name: entrant for name in (OURS, *peers) if (entrant := _enter(name, case, seed))}
+def _case_rows(case: Case, seed: int, homes: dict[str, Executor]) -> list[Row]:
+    entrants = {name: entrant for name, home in homes.items() if (entrant := _enter(name, case, seed, home))}
     for _ in range(_TURNS):
         for entrant in entrants.values():
             entrant.take_turn()
