@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
@@ -25,17 +24,11 @@ class Cost(NamedTuple):
 
 
 def cost_of(module, *arguments, environment=None, expected_status=0):
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    began = time.perf_counter()
-    options = {"env": os.environ | (environment or {}), "stdout": subprocess.PIPE, "text": True}
-    with tempfile.TemporaryFile("w+") as log, subprocess.Popen(command, stderr=log, **options) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != expected_status:
-            log.seek(0)
-            raise RuntimeError(f"{module} ended with status {process.returncode}:\n{log.read()}")
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024, output)
+    command = [sys.executable, "-m", "benchmarks.pipeline.meter", sys.executable, "-m", module, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | (environment or {}), capture_output=True, text=True, check=False)
+    if done.returncode != expected_status:
+        raise RuntimeError(f"{module} ended with status {done.returncode}:\n{done.stderr}")
+    return Cost(*map(float, done.stderr.split()[-3:]), done.stdout)
 
 
 def invoices(count, seed):
