@@ -86,7 +86,7 @@ class Pipeline:
         self._reading = True
         window: list[Job] = []
         if self._steps.source.reads_in_background:
-            self._tasks.submit(partial(self._read, entries), [window], partial(self._admit, window))
+            self._tasks.submit_read(partial(self._read, entries), window, partial(self._admit, window))
             return False
         self._read(entries, window)
         self._admit(window)

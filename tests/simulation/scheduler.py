@@ -128,6 +128,9 @@ class SimulatedTasks:
         if not items:
             self._report(done)
 
+    def submit_read(self, work, item, done):
+        self.submit(work, [item], done)
+
     def poll(self, timeout):
         if not self._finished:
             self._process.scheduler.wait(self._polling, timeout)
