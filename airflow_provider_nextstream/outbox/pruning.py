@@ -14,6 +14,7 @@ from airflow_provider_nextstream.outbox.consumers import Consumer, known_consume
 from airflow_provider_nextstream.outbox.owed_marks import settle_marks
 from airflow_provider_nextstream.outbox.takeover import as_the_run_writes, last_active, taken_over
 from airflow_provider_nextstream.state import layout
+from airflow_provider_nextstream.state.checkpoints import Checkpoints
 from airflow_provider_nextstream.state.status import RunStatus, documents_by_part, load_statuses
 from airflow_provider_nextstream.stores.opener import StoreOpener
 from airflow_provider_nextstream.stores.protocol import ObjectInfo, ObjectStore
@@ -85,7 +86,7 @@ def _let_go(state: ObjectStore, checkpoint: RunCheckpoint) -> None:
     if checkpoint.pruned_through < checkpoint.last_segment:
         with taken_over(state, checkpoint, "prune") as journal:
             settle_marks(state, journal)
-            counts = to_gzipped_json(dict(documents_by_part(state, checkpoint)))
+            counts = to_gzipped_json(dict(documents_by_part(state, checkpoint, Checkpoints(state).plan(checkpoint))))
             key = layout.pruned_counts_key(checkpoint.run, checkpoint.last_segment)
             put(state, key, counts, replaces=lambda held: True, content_type="application/gzip")
             # An earlier number of shards may have left dead letters, which the present shards have made moot.

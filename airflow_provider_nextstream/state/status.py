@@ -8,6 +8,7 @@ from itertools import takewhile
 from airflow_provider_nextstream.model.checkpoint import RunCheckpoint, RunState, RunTotals
 from airflow_provider_nextstream.model.codec import from_gzipped_json
 from airflow_provider_nextstream.model.errors import ErrorCode, SetupError
+from airflow_provider_nextstream.model.source import SourcePlan
 from airflow_provider_nextstream.state import layout
 from airflow_provider_nextstream.state.checkpoints import Checkpoints, read_required
 from airflow_provider_nextstream.state.ledger import Ledger
@@ -92,16 +93,16 @@ def count_documents(store: ObjectStore, checkpoint: RunCheckpoint) -> int:
     if not any(part.replaced or part.gone for part in plan.parts):
         return checkpoint.totals.documents
     held = {rank for rank, it in zip(plan.ranks(), plan.parts, strict=True) if not (it.replaced or it.gone)}
-    return sum(count for part, count in documents_by_part(store, checkpoint).items() if part in held)
+    return sum(count for part, count in documents_by_part(store, checkpoint, plan).items() if part in held)
 
 
-def documents_by_part(store: ObjectStore, checkpoint: RunCheckpoint) -> Counter[int]:
+def documents_by_part(store: ObjectStore, checkpoint: RunCheckpoint, plan: SourcePlan) -> Counter[int]:
     """For each part of the pinned source. A prune stores these counts before it deletes the rows."""
     counts: Counter[int] = Counter()
     if checkpoint.pruned_through:
         key = layout.pruned_counts_key(checkpoint.run, checkpoint.pruned_through)
         counts.update(from_gzipped_json(read_required(store, key), dict[int, int], f"{store.location}{key}"))
-    ranks = Checkpoints(store).plan(checkpoint).ranks()
+    ranks = plan.ranks()
     for row in Ledger(store, checkpoint).rows():
         part = row.source_position[0]
         if row.error_code == ErrorCode.SOURCE_MISSING:  # once it is back, the file is read again from its start
