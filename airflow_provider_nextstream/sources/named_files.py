@@ -7,9 +7,8 @@ from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, S
 from airflow_provider_nextstream.model.keys import fault_in_key
 from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.settings import RunSettings
-from airflow_provider_nextstream.model.source import PinnedFile
-from airflow_provider_nextstream.sources.reading import open_pinned
 from airflow_provider_nextstream.stores.protocol import ObjectStore
+from airflow_provider_nextstream.stores.reading import open_pinned
 
 
 class NamedFiles:
@@ -30,7 +29,7 @@ class NamedFiles:
             if info.size > limits.MAX_FETCHED_BYTES:
                 message = f"A named file is larger than {limits.MAX_FETCHED_BYTES // limits.MIB} MiB."
                 raise DocumentError(ErrorCode.LIMIT_EXCEEDED, message)
-            with open_pinned(self._store, PinnedFile(key, info.version, info.size)) as stream:
+            with open_pinned(self._store, info) as stream:
                 return stream.read()
         except FileNotFoundError:
             raise _unavailable("is not under the source's folder") from None

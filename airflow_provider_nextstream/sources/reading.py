@@ -1,14 +1,11 @@
 """From pinned files to their records, whatever the format."""
 
-import io
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import IO
 
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, SetupError
-from airflow_provider_nextstream.model.keys import fault_in_key
-from airflow_provider_nextstream.model.limits import MIB
 from airflow_provider_nextstream.model.rows import RowSettings
 from airflow_provider_nextstream.model.source import PinnedFile, SourcePosition
 from airflow_provider_nextstream.sources import listing
@@ -17,21 +14,11 @@ from airflow_provider_nextstream.sources.formats.csv_rows import read_csv
 from airflow_provider_nextstream.sources.formats.json_text import read_json
 from airflow_provider_nextstream.sources.formats.record import FileRecord, unreadable
 from airflow_provider_nextstream.stores.protocol import ObjectStore
-from airflow_provider_nextstream.stores.reading import PinnedObject, read_ahead
+from airflow_provider_nextstream.stores.reading import open_pinned, read_ahead
 
 _FILES_AHEAD = 32
-_SMALL_FILE_BYTES = MIB // 2
 _HEAD_BYTES = 64 * 1024
 _FOREIGN = {b"PK\x03\x04": "a zip or Excel", b"\x28\xb5\x2f\xfd": "a Zstandard", b"Obj\x01": "an Avro"}
-
-
-def open_pinned(store: ObjectStore, file: PinnedFile) -> IO[bytes]:
-    # A plain read is far cheaper than a conditional one. Whatever is amiss, the conditional one then reports.
-    if file.size <= _SMALL_FILE_BYTES and not fault_in_key(file.key, store.location.path):
-        held = store.read(file.key)
-        if held and held.version == file.version:
-            return io.BytesIO(held.data)
-    return PinnedObject(store, file.key, file.version, file.size).buffered()
 
 
 class RecordReader:

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from airflow_provider_nextstream.model.keys import fault_in_key
 from airflow_provider_nextstream.model.limits import MIB
-from airflow_provider_nextstream.stores.protocol import ObjectStore
+from airflow_provider_nextstream.model.source import PinnedFile
+from airflow_provider_nextstream.stores.protocol import ObjectInfo, ObjectStore
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _RANGE_BYTES = 4 * MIB
+_SMALL_FILE_BYTES = MIB // 2
 
 
 class PinnedObject(io.RawIOBase):
@@ -55,6 +58,15 @@ class PinnedObject(io.RawIOBase):
             raise FileNotFoundError(self._key)
         self._position += len(data)
         return data
+
+
+def open_pinned(store: ObjectStore, file: PinnedFile | ObjectInfo) -> "io.BytesIO | io.BufferedReader[PinnedObject]":
+    # A plain read is far cheaper than a conditional one. Whatever is amiss, the conditional one then reports.
+    if file.size <= _SMALL_FILE_BYTES and not fault_in_key(file.key, store.location.path):
+        held = store.read(file.key)
+        if held and held.version == file.version:
+            return io.BytesIO(held.data)
+    return PinnedObject(store, file.key, file.version, file.size).buffered()
 
 
 def read_ahead(fetch: Callable[[T], R], items: Iterable[T], depth: int = 16) -> Iterator[R]:

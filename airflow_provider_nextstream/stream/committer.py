@@ -7,18 +7,16 @@ from collections.abc import Callable
 from airflow_provider_nextstream.model.clock import SYSTEM_CLOCK, Clock
 from airflow_provider_nextstream.model.errors import DocumentError, ErrorCode, FencedError, StreamError
 from airflow_provider_nextstream.model.keys import fault_in_key
-from airflow_provider_nextstream.model.limits import MIB
 from airflow_provider_nextstream.model.location import Location
 from airflow_provider_nextstream.model.manifest import OutputLocation
 from airflow_provider_nextstream.model.records import CommitReceipt
 from airflow_provider_nextstream.stores.protocol import ObjectInfo, ObjectStore
-from airflow_provider_nextstream.stores.reading import PinnedObject
+from airflow_provider_nextstream.stores.reading import open_pinned
 from airflow_provider_nextstream.stores.writing import MAX_RACES, too_many_races
 from airflow_provider_nextstream.stream.stamp import Origin, Stamp, publication_id
 
 PDF = "application/pdf"
 _NO_ORIGIN = Origin()
-_READ_WHOLE_BYTES = 4 * MIB
 
 
 class OvertakenError(StreamError):
@@ -118,13 +116,8 @@ class ObjectStorageCommitter:
 
     def hash_object(self, held: ObjectInfo) -> str | None:
         """The SHA-256 of the stored bytes, or None if the object has gone."""
-        # Reading an object whole costs a fraction of reading it by ranges.
-        whole = self.store.read(held.key) if held.size <= _READ_WHOLE_BYTES else None
-        if whole and whole.version == held.version:
-            return hashlib.sha256(whole.data).hexdigest()
         try:
-            stream = PinnedObject(self.store, held.key, held.version, held.size).buffered()
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+            return hashlib.file_digest(open_pinned(self.store, held), "sha256").hexdigest()
         except FileNotFoundError:
             return None
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from airflow_provider_nextstream.model.errors import SetupError, StoreError
-from airflow_provider_nextstream.sources import reading
+from airflow_provider_nextstream.stores import reading
 from tests.support.sources import Files
 
 
